@@ -11,7 +11,7 @@ test: .venv/dev-installed tests/obsidian/node_modules
 
 # The same fault, fuzz and sync tests at full length.
 test-long: .venv/dev-installed
-	LONG_RUN=1 $(BIN)/pytest -n auto tests/faults tests/sync tests/pages
+	LONG_RUN=1 $(BIN)/pytest -n auto tests/faults tests/changes tests/pages
 
 check: .venv/dev-installed
 	$(BIN)/ruff check .

@@ -18,8 +18,9 @@ from pathlib import Path
 
 from benchmarks.contradiction_sets import OWN_SETS, ClaimSet, load_set
 from benchmarks.contradictions import built_vault
+from obsidian_bridge.changes.believed import as_believed
 from obsidian_bridge.conflicts.detect import conflicts_with
-from obsidian_bridge.context import Context
+from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.folder import Vault
 
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
@@ -71,7 +72,7 @@ def measure(root: Path) -> None:
     timed("lint after one new claim", lambda: run("lint"))
     timed("lint, nothing changed", lambda: run("lint"))
 
-    ctx = Context(Vault(root))
+    ctx = Context(Vault(root), as_believed)
     ctx.refresh()
     ids = [claim.id for page in ctx.catalogue.pages([path]) for claim in page.claims]
     timed("Checking a written claim, first in its process", lambda: conflicts_with(ctx, path, ids[-1:]))

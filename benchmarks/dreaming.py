@@ -18,10 +18,11 @@ from pathlib import Path
 
 from benchmarks.retrieval_sets import read_lines
 from obsidian_bridge import Wiki
-from obsidian_bridge.context import Context
-from obsidian_bridge.dreaming.credit import credits
+from obsidian_bridge.changes.believed import as_believed
 from obsidian_bridge.dreaming.meaning import Meaning
+from obsidian_bridge.dreaming.recall_matching import recall_matches
 from obsidian_bridge.dreaming.sources import collect, recent_recalls
+from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.folder import Vault
 
 _STEP = 3  # every third question
@@ -57,10 +58,10 @@ def measure(data: Path, model: str, folder: Path) -> str:
         wiki.dream()
         seconds = time.process_time() - started
 
-    ctx = Context(Vault(folder / "vault"))
+    ctx = Context(Vault(folder / "vault"), as_believed)
     credited: dict[str, set[str]] = {query: set() for query in asked}
-    for credit in credits(collect(ctx, None), recent_recalls(ctx), Meaning(ctx)):
-        credited[credit.query].add(places[credit.fact.path, credit.fact.first_line])
+    for recall_match in recall_matches(collect(ctx, None), recent_recalls(ctx), Meaning(ctx)):
+        credited[recall_match.query].add(places[recall_match.fact.path, recall_match.fact.first_line])
     ctx.close()
     answered = [query for query, paragraph in asked.items() if paragraph in places.values()]
     right = sum(credited[query] == {asked[query]} for query in answered) / len(answered)

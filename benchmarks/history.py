@@ -23,8 +23,8 @@ from pathlib import Path
 
 from obsidian_bridge import Wiki
 from obsidian_bridge.changes.message import PageChange, commit_message
-from obsidian_bridge.pages.claim_lines import render_line
-from obsidian_bridge.pages.diff import ClaimChange
+from obsidian_bridge.pages.claims.bullets import render_line
+from obsidian_bridge.pages.claims.diff import ClaimChange
 from obsidian_bridge.pages.model import Claim, Page
 
 CLAIMS_A_PAGE = 5

@@ -25,8 +25,8 @@ from benchmarks.peers import OpenClaw, Qmd
 from benchmarks.retrieval_sets import SETS, Collection, Question, RetrievalSet
 from obsidian_bridge import Wiki
 from obsidian_bridge.config.search import SearchSettings
-from obsidian_bridge.embeddings import hub
-from obsidian_bridge.progress import silent
+from obsidian_bridge.models import hub
+from obsidian_bridge.results.progress import silent
 from obsidian_bridge.search.rerank import RERANKER_FILES
 
 Search = Callable[[str], list[str]]  # a query's best paths

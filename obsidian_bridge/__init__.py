@@ -13,12 +13,12 @@ from obsidian_bridge.errors import WikiError
 
 if TYPE_CHECKING:
     from obsidian_bridge import ops
-    from obsidian_bridge.search.results import SearchFilters
+    from obsidian_bridge.results.search import SearchFilters
     from obsidian_bridge.wiki import Wiki
 
 __all__ = ["SearchFilters", "Wiki", "WikiError", "ops"]
 
-_LAZY = {"Wiki": "obsidian_bridge.wiki", "SearchFilters": "obsidian_bridge.search.results"}
+_LAZY = {"Wiki": "obsidian_bridge.wiki", "SearchFilters": "obsidian_bridge.results.search"}
 
 
 def __getattr__(name: str) -> object:

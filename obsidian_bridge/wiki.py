@@ -7,39 +7,31 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from obsidian_bridge.calls import Calls
-from obsidian_bridge.context import Context
-from obsidian_bridge.progress import Progress, silent
+from obsidian_bridge.changes.believed import as_believed
+from obsidian_bridge.changes.locking import recover_if_crashed
+from obsidian_bridge.results.progress import Progress, silent
+from obsidian_bridge.session.calls import Calls
+from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.settings_files import find_vault
 
 if TYPE_CHECKING:
     import threading
 
-    from obsidian_bridge.bridge.mirror import BridgeResult
     from obsidian_bridge.config.search import Corpus
     from obsidian_bridge.config.settings import VaultMode
     from obsidian_bridge.errors import WikiError
-    from obsidian_bridge.imports.results import ImportResult
-    from obsidian_bridge.operations.apply import ApplyResult
-    from obsidian_bridge.operations.compile import CompileResult
-    from obsidian_bridge.operations.dashboard import DashboardResult
-    from obsidian_bridge.operations.digest import DigestResult
-    from obsidian_bridge.operations.doctor import DoctorResult
     from obsidian_bridge.operations.dream import DreamResult, ExplainResult, UndoResult
-    from obsidian_bridge.operations.get import PageResult
-    from obsidian_bridge.operations.history import BeliefChanges, HistoryResult
-    from obsidian_bridge.operations.init import InitResult
-    from obsidian_bridge.operations.lint import LintResult
-    from obsidian_bridge.operations.memory import MemoryText
-    from obsidian_bridge.operations.model import ModelResult
-    from obsidian_bridge.operations.obsidian import ObsidianReport, OpenResult, RunResult
-    from obsidian_bridge.operations.review import ReviewQueue
-    from obsidian_bridge.operations.status import StatusResult
-    from obsidian_bridge.operations.sync import SyncResult
-    from obsidian_bridge.operations.transcripts import TranscriptsResult
     from obsidian_bridge.ops import Op
     from obsidian_bridge.pages.model import RenderMode
-    from obsidian_bridge.search.results import SearchFilters, SearchResults
+    from obsidian_bridge.results.apply import ApplyResult
+    from obsidian_bridge.results.history import BeliefChanges, HistoryResult
+    from obsidian_bridge.results.imports import BridgeResult, ImportResult, TranscriptsResult
+    from obsidian_bridge.results.lint import CompileResult, DashboardResult, LintResult, ReviewQueue
+    from obsidian_bridge.results.obsidian import ObsidianReport, OpenResult, RunResult
+    from obsidian_bridge.results.pages import DigestResult, MemoryText, PageResult
+    from obsidian_bridge.results.search import SearchFilters, SearchResults
+    from obsidian_bridge.results.status import DoctorResult, ModelResult, StatusResult
+    from obsidian_bridge.results.sync import InitResult, SyncResult
 
 StrPath = str | os.PathLike[str]
 
@@ -70,6 +62,7 @@ class Wiki:
         config_file = Path(config).expanduser().resolve() if config else None
         self._ctx = Context(
             find_vault(Path(vault) if vault else None, config_file, agent),
+            as_believed,
             config=config_file,
             actor=actor or os.environ.get("OBSIDIAN_BRIDGE_ACTOR") or agent,
             as_agent=as_agent or agent is not None,
@@ -77,7 +70,7 @@ class Wiki:
             watch=watch,
             progress=progress,
         )
-        self._calls = Calls(self._ctx)
+        self._calls = Calls(self._ctx, recover_if_crashed)
 
     @property
     def path(self) -> Path:
@@ -193,7 +186,7 @@ class Wiki:
 
         `expect` is the revision that the first operation's page must still have.
         """
-        from obsidian_bridge.operations.apply import apply
+        from obsidian_bridge.operations.apply.batch import apply
 
         call = self._calls.read if dry_run else self._calls.run
         return call(apply, operations, reason=reason, actor=actor, dry_run=dry_run, expect=expect)

@@ -11,6 +11,7 @@ import pytest
 
 from obsidian_bridge import Wiki
 from obsidian_bridge.cli.main import run
+from tests.kiln import PAGE, PATH
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -83,6 +84,15 @@ def git(vault):
         return done.stdout.rstrip("\n")
 
     return run_git
+
+
+@pytest.fixture
+def kiln(wiki, write):
+    """The kiln's file, synced, so that it has its claims block."""
+    write("sources/manual.md", "# Manual\n\nFire at 1200 degrees.\n")
+    file = write(PATH, PAGE)
+    wiki.sync()
+    return file
 
 
 @dataclass

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from obsidian_bridge.bridge.artifacts import EVENTS, Artifact, without_credentials, without_dreams
 from obsidian_bridge.bridge.pages import OPENCLAW_FOLDER_KEY, Mirrors, mirrors_by
-from obsidian_bridge.context import Context
 from obsidian_bridge.imports.openclaw_page import openclaw_content
 from obsidian_bridge.memory.workspace import Workspace
 from obsidian_bridge.pages.blocks import SOURCE, read_block, write_block
 from obsidian_bridge.pages.markdown import newline_of, with_newlines
 from obsidian_bridge.pages.model import Page
+from obsidian_bridge.session.context import Context
 
 
 def adoptable(ctx: Context, pages: Iterable[Page], artifacts: Mapping[str, Artifact]) -> Mirrors:

@@ -9,16 +9,16 @@ from typing import Any
 
 from obsidian_bridge.bridge.events import event_logs, read_log, render_events
 from obsidian_bridge.config.memory import BridgeSettings
-from obsidian_bridge.context import Context
 from obsidian_bridge.errors import WikiError
-from obsidian_bridge.imports.results import Skipped
 from obsidian_bridge.imports.source import hash_of
 from obsidian_bridge.memory.corpus import memory_index
 from obsidian_bridge.memory.dream_blocks import strip_dream_blocks
 from obsidian_bridge.memory.workspace import SESSION_CORPUS, Workspace
 from obsidian_bridge.pages.markdown import splice
 from obsidian_bridge.pages.model import Page
-from obsidian_bridge.redact import find_secrets
+from obsidian_bridge.results.imports import Skipped
+from obsidian_bridge.session.context import Context
+from obsidian_bridge.text.redact import find_secrets
 
 NOTE, EVENTS = "memory-bridge", "memory-bridge-events"  # OpenClaw's values of `sourceType`
 

@@ -9,10 +9,10 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from obsidian_bridge import limits
-from obsidian_bridge.context import Context
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.memory.workspace import Workspace
+from obsidian_bridge.session.context import Context
+from obsidian_bridge.text import limits
 
 _LOG = re.compile(r"memory/events/[^/]+/memory-host-events\.jsonl")
 _OLDER_LOG = "memory/.dreams/events.jsonl"

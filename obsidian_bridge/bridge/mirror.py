@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from datetime import datetime
 
 from obsidian_bridge.bridge.adoption import adoptable, in_our_form
@@ -22,27 +21,13 @@ from obsidian_bridge.bridge.pages import (
 from obsidian_bridge.bridge.status import obstacle, orphaned, warn_of_unreachable
 from obsidian_bridge.changes.draft import Draft
 from obsidian_bridge.changes.transaction import apply_change
-from obsidian_bridge.context import Context
 from obsidian_bridge.errors import WikiError
-from obsidian_bridge.imports.results import ImportedPage, Skipped
 from obsidian_bridge.imports.source import Source
 from obsidian_bridge.imports.source_page import SourcePages, text_hash
 from obsidian_bridge.pages.blocks import HUMAN, RELATED, SOURCE, read_block, strip_blocks
 from obsidian_bridge.pages.model import Page
-from obsidian_bridge.results import Result
-
-
-@dataclass(kw_only=True)
-class BridgeResult(Result):
-    changed: bool = False  # on a dry run, whether it would
-    workspace: str | None = None  # its name
-    pages: list[ImportedPage] = field(default_factory=list)  # those created or updated
-    unchanged: int = 0
-    unreachable: list[str] = field(default_factory=list)  # pages that stay, though their file is gone
-    pruned: list[str] = field(default_factory=list)
-    skipped: list[Skipped] = field(default_factory=list)
-    commit: str | None = None
-    dry_run: bool = False
+from obsidian_bridge.results.imports import BridgeResult, ImportedPage, Skipped
+from obsidian_bridge.session.context import Context
 
 
 def bridge_import(ctx: Context, *, prune: bool = False, dry_run: bool = False) -> BridgeResult:

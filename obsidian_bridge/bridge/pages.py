@@ -11,10 +11,10 @@ from pathlib import Path
 
 import msgspec
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.memory.workspace import Workspace
 from obsidian_bridge.pages.model import Page
 from obsidian_bridge.pages.names import slug
+from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.atomic import read_if_present, write_atomic
 
 WORKSPACE_KEY, PATH_KEY = "bridgeWorkspace", "bridgeRelativePath"

@@ -4,25 +4,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from obsidian_bridge.bridge.pages import WORKSPACE_KEY, Mirrors, bridge_pages, known_name, mirrors_by
-from obsidian_bridge.context import Context
 from obsidian_bridge.memory.workspace import Workspace
+from obsidian_bridge.results.status import BridgeStatus
+from obsidian_bridge.session.context import Context
 
 _PRUNE = "The pages are kept; `bridge import --prune --dry-run` lists those that pruning would remove."
-
-
-@dataclass(frozen=True)
-class BridgeStatus:
-    enabled: bool
-    workspace: str | None = None  # its folder
-    name: str | None = None
-    reachable: bool | None = None
-    pages: int = 0
-    unreachable: int = 0  # pages whose file is gone
 
 
 def bridge_status(ctx: Context) -> BridgeStatus:

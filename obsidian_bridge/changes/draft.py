@@ -6,19 +6,19 @@ from collections.abc import Container
 from dataclasses import dataclass
 from itertools import count
 
-from obsidian_bridge import limits
 from obsidian_bridge.changes.journal import FileChange
 from obsidian_bridge.changes.preview import unified_diff
-from obsidian_bridge.context import Context
 from obsidian_bridge.errors import NotFoundError, UsageError, WikiError
 from obsidian_bridge.git.lineage import agreed_bases
-from obsidian_bridge.lookup import find_claim, find_page
 from obsidian_bridge.pages.blocks import RELATED, strip_blocks
+from obsidian_bridge.pages.claims.reconcile import needs_reconcile, reconcile
 from obsidian_bridge.pages.model import FOLDERS, Claim, Kind, Page
 from obsidian_bridge.pages.names import file_stem, slug
 from obsidian_bridge.pages.parse import parse_page
-from obsidian_bridge.pages.reconcile import needs_reconcile, reconcile
 from obsidian_bridge.pages.resolve import link_name
+from obsidian_bridge.session.context import Context
+from obsidian_bridge.session.lookup import find_claim, find_page
+from obsidian_bridge.text import limits
 from obsidian_bridge.vault.walk import is_listed_page
 
 

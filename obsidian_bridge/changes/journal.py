@@ -9,10 +9,10 @@ from pathlib import Path
 
 import msgspec
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.git.repo import DETACHED, DETACHED_HINT, Identity
-from obsidian_bridge.progress import track
+from obsidian_bridge.results.progress import track
+from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.atomic import (
     TEMPORARY_SUFFIX,
     FileChangedError,

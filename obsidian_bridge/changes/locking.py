@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.errors import WikiError
+from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.folder import STATE_FOLDER
 from obsidian_bridge.vault.lock import BusyError, locked
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from obsidian_bridge.git.lineage import pair_moves
-from obsidian_bridge.pages.diff import ClaimChange, diff_claims
+from obsidian_bridge.pages.claims.diff import ClaimChange, diff_claims
 from obsidian_bridge.pages.model import Claim, Page
 
 _SUBJECT_CHARS = 100

@@ -6,18 +6,18 @@ import os
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from obsidian_bridge import limits
 from obsidian_bridge.changes.journal import FileChange, land
 from obsidian_bridge.changes.locking import require_no_merge, writing
 from obsidian_bridge.changes.message import OtherPath, commit_message, counted, page_changes
-from obsidian_bridge.context import Context
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.git.lineage import agreed_bases, committed_pages
 from obsidian_bridge.git.repo import Identity
+from obsidian_bridge.pages.claims.reconcile import needs_reconcile, reconcile
 from obsidian_bridge.pages.model import Page
 from obsidian_bridge.pages.parse import parse_page
-from obsidian_bridge.pages.reconcile import needs_reconcile, reconcile
-from obsidian_bridge.progress import track
+from obsidian_bridge.results.progress import track
+from obsidian_bridge.session.context import Context
+from obsidian_bridge.text import limits
 from obsidian_bridge.vault.atomic import TEMPORARY_SUFFIX, FileChangedError
 from obsidian_bridge.vault.walk import is_listed_page
 

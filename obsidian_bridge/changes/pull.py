@@ -10,12 +10,13 @@ from dataclasses import dataclass, field
 
 from obsidian_bridge.changes.journal import FileChange, land_commit
 from obsidian_bridge.changes.message import commit_message, counted, page_changes
-from obsidian_bridge.changes.tree_merge import MergeConflict, TreeMerge
-from obsidian_bridge.context import Context
+from obsidian_bridge.changes.tree_merge import TreeMerge
 from obsidian_bridge.git import trees
 from obsidian_bridge.git.repo import nul_joined
 from obsidian_bridge.git.trees import EntryChange
 from obsidian_bridge.pages.names import revision_of
+from obsidian_bridge.results.sync import MergeConflict
+from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.atomic import FileChangedError
 from obsidian_bridge.vault.conflict_copies import conflict_copy_name
 from obsidian_bridge.vault.folder import is_device_file

@@ -12,11 +12,11 @@ from obsidian_bridge.changes.journal import land
 from obsidian_bridge.changes.locking import require_no_merge, writing
 from obsidian_bridge.changes.message import OtherPath, PageChange, commit_message, page_changes
 from obsidian_bridge.changes.person import commit_edits
-from obsidian_bridge.context import Context
 from obsidian_bridge.git.lineage import last_commits
 from obsidian_bridge.git.repo import Identity
 from obsidian_bridge.index.claims_file import write_claims_file
 from obsidian_bridge.pages.parse import parse_page
+from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.atomic import FileChangedError
 from obsidian_bridge.vault.walk import is_listed_page
 

@@ -3,28 +3,21 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
 
-from obsidian_bridge import limits
-from obsidian_bridge.context import Context
 from obsidian_bridge.git import trees
 from obsidian_bridge.git.lineage import pair_moves
 from obsidian_bridge.git.text_merge import merge_text
 from obsidian_bridge.git.trees import Entry
-from obsidian_bridge.pages.merge import merge_page
+from obsidian_bridge.pages.merge.page import merge_page
 from obsidian_bridge.pages.model import Page
 from obsidian_bridge.pages.parse import parse_page
+from obsidian_bridge.results.sync import MergeConflict
+from obsidian_bridge.session.context import Context
+from obsidian_bridge.text import limits
 from obsidian_bridge.vault.conflict_copies import conflict_copy_name
 from obsidian_bridge.vault.walk import is_listed_page
-
-
-@dataclass(frozen=True)
-class MergeConflict:
-    path: str
-    line: int
-    message: str
 
 
 class _Side:

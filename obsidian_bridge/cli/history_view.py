@@ -14,8 +14,14 @@ from rich.text import Text
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from obsidian_bridge.history.edits import FieldChange
-    from obsidian_bridge.operations.history import BeliefChange, BeliefChanges, Event, HistoryResult, Moment
+    from obsidian_bridge.results.history import (
+        BeliefChange,
+        BeliefChanges,
+        Event,
+        FieldChange,
+        HistoryResult,
+        Moment,
+    )
 
 _SIGNS = {
     "added": Text("+", "green"),

@@ -7,11 +7,10 @@ import os
 import shlex
 import subprocess
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
 from obsidian_bridge.cli.session import Session
-from obsidian_bridge.results import Result
+from obsidian_bridge.results.hosts import Registration, Registrations
 from obsidian_bridge.vault.folder import Vault
 from obsidian_bridge.wiki import Wiki
 
@@ -22,27 +21,6 @@ _DESKTOP_FILES = {
     "darwin": "~/Library/Application Support/Claude/claude_desktop_config.json",
     "win32": r"%APPDATA%\Claude\claude_desktop_config.json",
 }
-
-
-@dataclass(frozen=True)
-class Registration:
-    client: str
-    name: str
-    step: str
-    text: str  # commands to run, or JSON to add
-
-
-@dataclass(kw_only=True)
-class Registrations(Result):
-    command: str
-    args: list[str]
-    env: dict[str, str]
-    clients: list[Registration]
-
-
-@dataclass(kw_only=True)
-class Skill(Result):
-    text: str
 
 
 def registrations(vault: Path, chosen: Session, client: str | None, *, read_only: bool) -> Registrations:

@@ -11,11 +11,10 @@ from rich.text import Text
 
 from obsidian_bridge import ops
 from obsidian_bridge.changes.message import counted
-from obsidian_bridge.claim_info import ClaimInfo
 from obsidian_bridge.cli.terminal import claim_summary, console, harmless
 from obsidian_bridge.errors import WikiError
-from obsidian_bridge.lint.clusters import Cluster
-from obsidian_bridge.operations.review import DoubtedClaim, ReviewQueue
+from obsidian_bridge.results.claims import ClaimInfo
+from obsidian_bridge.results.lint import Cluster, DoubtedClaim, ReviewQueue
 from obsidian_bridge.wiki import Wiki
 
 _MOST_SIDES = 9  # one digit each

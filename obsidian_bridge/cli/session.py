@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from obsidian_bridge.errors import WikiError
-from obsidian_bridge.results import Result
+from obsidian_bridge.results.base import Result
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -13,7 +13,7 @@ from rich.text import Text
 if TYPE_CHECKING:
     from rich.table import Table
 
-    from obsidian_bridge.claim_info import ClaimInfo
+    from obsidian_bridge.results.claims import ClaimInfo
 
 T = TypeVar("T")
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from obsidian_bridge.config.settings import FORMAT_VERSION, Settings
 from obsidian_bridge.errors import WikiError
-from obsidian_bridge.results import camel_case
+from obsidian_bridge.results.base import camel_case
 
 # OpenClaw's spellings of our settings and values, and its settings that mean nothing here.
 _RENAMED = {

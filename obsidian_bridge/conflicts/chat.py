@@ -9,9 +9,9 @@ from typing import Any
 from zlib import crc32
 
 from obsidian_bridge.conflicts.opinion import Opinion, Question
-from obsidian_bridge.context import Context
 from obsidian_bridge.errors import WikiError
-from obsidian_bridge.http import PATIENT, JsonClient
+from obsidian_bridge.network.http import PATIENT, JsonClient
+from obsidian_bridge.session.context import Context
 
 _INSTRUCTIONS = """\
 You check a knowledge base. The user's message is a JSON list of numbered pairs of claims. Each claim has \

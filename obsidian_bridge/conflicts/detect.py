@@ -13,9 +13,9 @@ from obsidian_bridge.conflicts.reading import read_claim
 from obsidian_bridge.conflicts.second_opinion import reconsidered
 from obsidian_bridge.conflicts.subjects import Names, is_subject, name_table
 from obsidian_bridge.conflicts.survey import Entry, Finding, Survey, current_survey, is_believed
-from obsidian_bridge.context import Context
 from obsidian_bridge.index.catalogue import PlacedClaim
 from obsidian_bridge.pages.model import Claim, Page
+from obsidian_bridge.session.context import Context
 
 _MOST_FOR_A_CLAIM = 10
 

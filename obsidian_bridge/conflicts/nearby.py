@@ -10,9 +10,9 @@ import msgspec
 
 from obsidian_bridge.conflicts.lexicon import stem
 from obsidian_bridge.conflicts.reading import WEAK, Reading
-from obsidian_bridge.context import Context
 from obsidian_bridge.index.catalogue import Stamp
 from obsidian_bridge.pages.model import Page
+from obsidian_bridge.session.context import Context
 
 _MOST_NEARBY = 40
 _MOST_WORDS = 16

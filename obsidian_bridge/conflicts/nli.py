@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from obsidian_bridge.conflicts.opinion import Opinion, Question
-from obsidian_bridge.context import Context
 from obsidian_bridge.errors import MissingExtraError, WikiError
+from obsidian_bridge.session.context import Context
 
 DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 _SURE = 0.98  # in both directions

@@ -11,8 +11,8 @@ import msgspec
 
 from obsidian_bridge.conflicts.opinion import Opinion, Question
 from obsidian_bridge.conflicts.survey import Entry, Finding, Survey
-from obsidian_bridge.context import Context
-from obsidian_bridge.progress import track
+from obsidian_bridge.results.progress import track
+from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.policy import Policy
 
 if TYPE_CHECKING:

@@ -16,10 +16,10 @@ from obsidian_bridge.conflicts.doubts import doubt
 from obsidian_bridge.conflicts.judge import THRESHOLD, ConflictKind, judge
 from obsidian_bridge.conflicts.reading import Reading, read_claim
 from obsidian_bridge.conflicts.subjects import Names, is_subject, name_key, name_table
-from obsidian_bridge.context import Context
 from obsidian_bridge.index.catalogue import Changes, Stamp
 from obsidian_bridge.pages.model import Claim
-from obsidian_bridge.progress import Progress, track
+from obsidian_bridge.results.progress import Progress, track
+from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.atomic import write_atomic
 
 _FILE = "conflicts.msgpack"

@@ -7,16 +7,16 @@ from obsidian_bridge.changes.transaction import apply_change
 from obsidian_bridge.conflicts.detect import conflicts_with_text
 from obsidian_bridge.conflicts.nearby import pages_named_in
 from obsidian_bridge.conflicts.subjects import is_subject
-from obsidian_bridge.context import Context
 from obsidian_bridge.dreaming.facts import Fact
 from obsidian_bridge.dreaming.memory_file import as_text
-from obsidian_bridge.dreaming.results import CandidateInfo
 from obsidian_bridge.dreaming.runs import Run
 from obsidian_bridge.memory.workspace import Workspace
-from obsidian_bridge.pages.claims_edit import set_claims
+from obsidian_bridge.pages.claims.edit import set_claims
 from obsidian_bridge.pages.edit import new_page
 from obsidian_bridge.pages.model import Claim, Page
 from obsidian_bridge.pages.names import new_claim_id, without_extension
+from obsidian_bridge.results.dreaming import CandidateInfo
+from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.policy import Policy
 
 _NO_SUBJECT = Page("memory", "note.memory", "note", "", "")

@@ -10,17 +10,17 @@ from datetime import datetime
 from statistics import fmean
 
 from obsidian_bridge.config.dreaming import DreamingSettings
-from obsidian_bridge.dreaming.credit import Credit
 from obsidian_bridge.dreaming.facts import Fact, first_sentence
-from obsidian_bridge.dreaming.results import CandidateInfo, Gate, Signal, Status
+from obsidian_bridge.dreaming.recall_matching import RecallMatch
 from obsidian_bridge.dreaming.sameness import Likenesses, covers
 from obsidian_bridge.dreaming.words import content_words, word_count, wording
+from obsidian_bridge.results.dreaming import CandidateInfo, Gate, Signal, Status
 
 
 @dataclass(eq=False)
 class Candidate:
     tellings: list[Fact]  # the first is the one that is promoted
-    credits: list[Credit] = field(default_factory=list)  # one a search, oldest first
+    recall_matches: list[RecallMatch] = field(default_factory=list)  # one a search, oldest first
     signals: list[Signal] = field(default_factory=list)
     gates: list[Gate] = field(default_factory=list)
     status: Status = "ready"
@@ -40,20 +40,24 @@ class Candidate:
 
     @property
     def relevance(self) -> float:
-        return fmean(credit.relevance for credit in self.credits) if self.credits else 0.0
+        return (
+            fmean(recall_match.relevance for recall_match in self.recall_matches)
+            if self.recall_matches
+            else 0.0
+        )
 
     @property
     def queries(self) -> list[str]:
         """Case, order, endings and stop words make no other query."""
-        return list({frozenset(content_words(c.query)): c.query for c in self.credits}.values())
+        return list({frozenset(content_words(c.query)): c.query for c in self.recall_matches}.values())
 
     def settle(self, status: Status, reason: str) -> None:
         self.status, self.reason = status, reason
 
     def measure(self, settings: DreamingSettings, now: datetime) -> None:
         """Sets the signals and gates. The weights are OpenClaw's."""
-        count, queries = len(self.credits), len(self.queries)
-        days = sorted({credit.at.toordinal() for credit in self.credits})
+        count, queries = len(self.recall_matches), len(self.queries)
+        days = sorted({recall_match.at.toordinal() for recall_match in self.recall_matches})
         age = max(0, now.toordinal() - days[-1]) if days else math.inf
         parts = [
             ("relevance", self.relevance, 0.30),
@@ -80,15 +84,15 @@ class Candidate:
             status=self.status,
             reason=self.reason,
             score=self.score,
-            recalls=len(self.credits),
+            recalls=len(self.recall_matches),
             queries=len(self.queries),
         )
 
 
-def merge(credits: Iterable[Credit]) -> list[Candidate]:
-    by_fact: dict[Fact, list[Credit]] = {}
-    for credit in credits:
-        by_fact.setdefault(credit.fact, []).append(credit)
+def merge(recall_matches: Iterable[RecallMatch]) -> list[Candidate]:
+    by_fact: dict[Fact, list[RecallMatch]] = {}
+    for recall_match in recall_matches:
+        by_fact.setdefault(recall_match.fact, []).append(recall_match)
     candidates: list[Candidate] = []
     by_words: dict[tuple[str, str | None], Candidate] = {}
     likenesses = Likenesses[Candidate]()
@@ -101,10 +105,14 @@ def merge(credits: Iterable[Credit]) -> list[Candidate]:
             likenesses.add(fact.statement, candidate)
         by_words[words] = candidate
         candidate.tellings.append(fact)
-        candidate.credits += by_fact[fact]
+        candidate.recall_matches += by_fact[fact]
     for candidate in candidates:
-        ordered = sorted(candidate.credits, key=lambda credit: (credit.at, credit.relevance))
-        candidate.credits = list({(credit.at, credit.query): credit for credit in ordered}.values())
+        ordered = sorted(
+            candidate.recall_matches, key=lambda recall_match: (recall_match.at, recall_match.relevance)
+        )
+        candidate.recall_matches = list(
+            {(recall_match.at, recall_match.query): recall_match for recall_match in ordered}.values()
+        )
     return candidates
 
 

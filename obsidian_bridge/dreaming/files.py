@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.memory.workspace import Workspace
+from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.atomic import FileChangedError, read_if_present, swap
 from obsidian_bridge.vault.lock import locked
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from obsidian_bridge.context import Context
-from obsidian_bridge.embeddings.provider import Provider, Role
 from obsidian_bridge.errors import WikiError
+from obsidian_bridge.models.embeddings.provider import Provider, Role
 from obsidian_bridge.search.semantic import Embedder
+from obsidian_bridge.session.context import Context
 
 if TYPE_CHECKING:
     import numpy as np

@@ -27,7 +27,7 @@ class Entry:
 
 
 def new_entry(candidate: Candidate, day: str) -> Entry:
-    fact, count = candidate.fact, len(candidate.credits)
+    fact, count = candidate.fact, len(candidate.recall_matches)
     key = f"memory:{fact.path}:{fact.first_line}:{fact.last_line}"
     signals = f"score={candidate.score:.3f} signals={count} recalls={count} avg={candidate.relevance:.3f}"
     importance = min(10, max(3, round(10 * candidate.score)))

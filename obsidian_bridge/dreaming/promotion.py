@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.dreaming.candidates import Candidate
 from obsidian_bridge.dreaming.memory_file import Entry, add_entry, has_entry, new_entry, remove_entry
 from obsidian_bridge.dreaming.review import Review
 from obsidian_bridge.dreaming.runs import Record
+from obsidian_bridge.session.context import Context
 
 
 @dataclass

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.dreaming.beliefs import objection
 from obsidian_bridge.dreaming.candidates import Candidate, merge
-from obsidian_bridge.dreaming.credit import credits
 from obsidian_bridge.dreaming.facts import Fact
 from obsidian_bridge.dreaming.files import MEMORY
 from obsidian_bridge.dreaming.meaning import Meaning
 from obsidian_bridge.dreaming.memory_file import Entry, has_entry, statements
+from obsidian_bridge.dreaming.recall_matching import recall_matches
 from obsidian_bridge.dreaming.runs import Record, Run
 from obsidian_bridge.dreaming.sameness import Likenesses, contradiction, covers, same_statement
 from obsidian_bridge.dreaming.sources import collect, recent_recalls
 from obsidian_bridge.dreaming.words import overlap
+from obsidian_bridge.session.context import Context
 
 _NEARLY_THE_SAME = 0.6
 
@@ -33,7 +33,7 @@ class Review:
             for entry in run.entries if run.finished else ():
                 self._promoted.add(entry.statement, (run, entry))
         self.still_wanted: dict[Entry, float] = {}  # today's score of each entry that is still recalled
-        self.candidates = merge(credits(self.facts, self.recalls, Meaning(ctx)))
+        self.candidates = merge(recall_matches(self.facts, self.recalls, Meaning(ctx)))
         for candidate in self.candidates:
             self.assess(candidate)
         self.candidates.sort(key=lambda candidate: (-candidate.score, candidate.id))
@@ -52,7 +52,9 @@ class Review:
         # A fact that was deleted, taken back or dropped must not return on its old searches.
         spent = max((run.undone_at or run.at for run, _ in earlier if not known), default=None)
         if spent:
-            candidate.credits = [credit for credit in candidate.credits if credit.at > spent]
+            candidate.recall_matches = [
+                recall_match for recall_match in candidate.recall_matches if recall_match.at > spent
+            ]
         candidate.measure(settings, now)
         self.still_wanted |= dict.fromkeys(standing, candidate.score)
 

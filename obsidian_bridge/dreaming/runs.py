@@ -7,11 +7,11 @@ from datetime import datetime
 
 import msgspec
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.dreaming.memory_file import Entry
-from obsidian_bridge.dreaming.results import CandidateInfo
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.memory.workspace import Workspace
+from obsidian_bridge.results.dreaming import CandidateInfo
+from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.atomic import read_if_present, write_atomic
 
 

@@ -9,15 +9,15 @@ from datetime import datetime, timedelta
 import msgspec
 
 from obsidian_bridge.bridge.events import event_logs, read_log
-from obsidian_bridge.context import Context
 from obsidian_bridge.dreaming.facts import Fact, read_facts
 from obsidian_bridge.dreaming.session_notes import session_facts
 from obsidian_bridge.memory.corpus import memory_index
 from obsidian_bridge.memory.recalls import Recall, RecallHit, read_recalls
 from obsidian_bridge.memory.workspace import MEMORY_FOLDER, SESSION_CORPUS, Workspace
 from obsidian_bridge.pages.model import Page
-from obsidian_bridge.progress import track
-from obsidian_bridge.redact import find_secrets, redact
+from obsidian_bridge.results.progress import track
+from obsidian_bridge.session.context import Context
+from obsidian_bridge.text.redact import find_secrets, redact
 
 _DREAM_REPORTS = f"{MEMORY_FOLDER}/dreaming/"
 _OWN_SWEEP = "__dreaming"  # OpenClaw logs its nightly reading of the notes as searches for this

@@ -12,10 +12,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO, Literal
 
-from obsidian_bridge import limits
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.pages.model import fold_key
-from obsidian_bridge.redact import redact
+from obsidian_bridge.text import limits
+from obsidian_bridge.text.redact import redact
 
 Sender = Literal["owner", "unmarked", "other"]
 

@@ -4,22 +4,15 @@ from __future__ import annotations
 
 import json
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime
 
 from obsidian_bridge.git.remote import Upstream
 from obsidian_bridge.git.repo import Repo
+from obsidian_bridge.results.sync import SyncState
 from obsidian_bridge.vault.atomic import write_atomic
 from obsidian_bridge.vault.folder import STATE_FOLDER, Vault
 
 _FILE = f"{STATE_FOLDER}/local/sync.json"
-
-
-@dataclass(frozen=True)
-class SyncState:
-    last_sync: str | None = None  # the last one that succeeded
-    last_error: str | None = None
-    unpushed: int = 0
 
 
 def read_sync_state(vault: Vault, repo: Repo, *, only_if_failed: bool = False) -> SyncState:

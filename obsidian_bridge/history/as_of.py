@@ -4,29 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.errors import NotFoundError
 from obsidian_bridge.history.commits import Commit
+from obsidian_bridge.history.file_changes import File
+from obsidian_bridge.history.find_commit import commit_at_end
 from obsidian_bridge.history.locate import former_pages, locate
-from obsidian_bridge.history.past import Past, ask
-from obsidian_bridge.history.steps import File
-from obsidian_bridge.history.trails import Place, claim_changes, page_steps
-from obsidian_bridge.history.when import commit_at_end
+from obsidian_bridge.history.reader import HistoryReader, ask
+from obsidian_bridge.history.timelines import Place, claim_changes, page_file_changes
 from obsidian_bridge.pages.model import Page
+from obsidian_bridge.session.context import Context
 
 
 def page_as_of(ctx: Context, lookup: str, when: str) -> tuple[Page, str]:
     """The page, by a name that it has or had or by one of its claims, and the commit that was read."""
 
-    def question(past: Past) -> tuple[Page, str]:
-        commit = commit_at_end(past, when)
+    def question(reader: HistoryReader) -> tuple[Page, str]:
+        commit = commit_at_end(reader, when)
         if commit is None:
-            began = f"It begins on {past.log.commits[-1].date[:10]}." if past.log.commits else "Run `sync`."
+            began = (
+                f"It begins on {reader.log.commits[-1].date[:10]}." if reader.log.commits else "Run `sync`."
+            )
             raise NotFoundError(f"The vault's history does not reach back to {when}.", began)
-        for place in _candidates(past, lookup, commit):
-            if file := _file_in(past, place, commit):
-                page = past.versions.written(file)
-                return past.versions.believed(commit.id, file) if page.writable else page, commit.id
+        for place in _candidates(reader, lookup, commit):
+            if file := _file_in(reader, place, commit):
+                page = reader.versions.written(file)
+                return reader.versions.believed(commit.id, file) if page.writable else page, commit.id
         raise NotFoundError(
             f"`{lookup[:200]}` was not in the vault as of {when}.", "`history` tells when it was."
         )
@@ -34,26 +36,31 @@ def page_as_of(ctx: Context, lookup: str, when: str) -> tuple[Page, str]:
     return ask(ctx, question)
 
 
-def _candidates(past: Past, lookup: str, commit: Commit) -> Iterator[Place]:
-    place = locate(past, lookup)
+def _candidates(reader: HistoryReader, lookup: str, commit: Commit) -> Iterator[Place]:
+    place = locate(reader, lookup)
     if place.claim_id is None:
         yield place
-        yield from former_pages(past, lookup)  # the name may have been another page's then
+        yield from former_pages(reader, lookup)  # the name may have been another page's then
         return
-    earlier = past.log.ancestors(commit)
-    for change in claim_changes(past, place):
-        if change.step.commit in earlier:
+    earlier = reader.log.ancestors(commit)
+    for change in claim_changes(reader, place):
+        if change.file_change.commit in earlier:
             break
-        step, page_id = (
-            (end.step, end.page_id) if (end := change.came_from) else (change.step, change.edit.page_id)
+        file_change, page_id = (
+            (end.file_change, end.page_id)
+            if (end := change.came_from)
+            else (change.file_change, change.edit.page_id)
         )
-        place = Place.in_step(step, page_id)
+        place = Place.in_file_change(file_change, page_id)
     yield place
 
 
-def _file_in(past: Past, place: Place, commit: Commit) -> File | None:
-    earlier = past.log.ancestors(commit)
-    step = next((step for step in page_steps(past, place) if step.commit in earlier), None)
-    if step is None or step.blob is None or past.privacy.hides(commit.id, step.path):
+def _file_in(reader: HistoryReader, place: Place, commit: Commit) -> File | None:
+    earlier = reader.log.ancestors(commit)
+    file_change = next(
+        (file_change for file_change in page_file_changes(reader, place) if file_change.commit in earlier),
+        None,
+    )
+    if file_change is None or file_change.blob is None or reader.privacy.hides(commit.id, file_change.path):
         return None
-    return past.file_at(commit.id, step.path)
+    return reader.file_at(commit.id, file_change.path)

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 from obsidian_bridge.history.claim_moves import is_same_claim
 from obsidian_bridge.history.commits import Commit
+from obsidian_bridge.history.file_changes import File, net_file_changes
 from obsidian_bridge.history.log import growing_batches
-from obsidian_bridge.history.past import PAGES_AT_ONCE, Past
-from obsidian_bridge.history.steps import File, net_steps
-from obsidian_bridge.history.trails import Place, claim_changes, page_steps
+from obsidian_bridge.history.reader import PAGES_AT_ONCE, HistoryReader
+from obsidian_bridge.history.timelines import Place, claim_changes, page_file_changes
 from obsidian_bridge.index.catalogue import PlacedClaim
-from obsidian_bridge.pages.diff import diff_claims
+from obsidian_bridge.pages.claims.diff import diff_claims
 from obsidian_bridge.pages.model import Page
 from obsidian_bridge.vault.walk import is_listed_page
 
@@ -27,46 +27,55 @@ class NetChange:
     moved: bool = False
 
 
-def net_changes(past: Past, old: Commit | None, new: Commit, place: Place | None) -> list[NetChange]:
+def net_changes(
+    reader: HistoryReader, old: Commit | None, new: Commit, place: Place | None
+) -> list[NetChange]:
     """In the whole vault, on one page or of one claim. None for `old` stands for the empty vault."""
     if place is None or place.claim_id is None:
-        return _with_moves(list(_on_each_page(past, old, new, _paths(past, place) if place else None)))
+        return _with_moves(list(_on_each_page(reader, old, new, _paths(reader, place) if place else None)))
     ids, places = {place.claim_id}, [place]
-    for change in claim_changes(past, place):
+    for change in claim_changes(reader, place):
         if change.claim:
             ids.update(claim.id for claim in (change.claim.before, change.claim.after) if claim)
         if end := change.came_from:
             ids.add(end.claim.id)
-        step, page_id = (end.step, end.page_id) if end else (change.step, change.edit.page_id)
+        file_change, page_id = (
+            (end.file_change, end.page_id) if end else (change.file_change, change.edit.page_id)
+        )
         if all(page_id != known.page_id for known in places):
-            places.append(Place.in_step(step, page_id))
-    paths = {path for known in places for path in _paths(past, known)}
-    changes = _with_moves(list(_on_each_page(past, old, new, paths)))
+            places.append(Place.in_file_change(file_change, page_id))
+    paths = {path for known in places for path in _paths(reader, known)}
+    changes = _with_moves(list(_on_each_page(reader, old, new, paths)))
     return [c for c in changes if any(one and one.claim.id in ids for one in (c.before, c.after))]
 
 
-def _paths(past: Past, place: Place) -> set[str]:
-    return {file.path for step in page_steps(past, place) for file in step.files}
+def _paths(reader: HistoryReader, place: Place) -> set[str]:
+    return {file.path for file_change in page_file_changes(reader, place) for file in file_change.files}
 
 
-def _on_each_page(past: Past, old: Commit | None, new: Commit, paths: set[str] | None) -> Iterator[NetChange]:
+def _on_each_page(
+    reader: HistoryReader, old: Commit | None, new: Commit, paths: set[str] | None
+) -> Iterator[NetChange]:
     def believed(commit: Commit | None, file: File | None) -> Page | None:
-        if commit is None or file is None or past.privacy.hides(commit.id, file.path):
+        if commit is None or file is None or reader.privacy.hides(commit.id, file.path):
             return None
         # Most notes have no claims, and need not be parsed.
         return (
-            past.versions.believed(commit.id, file) if b"claims" in past.versions.data(file).lower() else None
+            reader.versions.believed(commit.id, file)
+            if b"claims" in reader.versions.data(file).lower()
+            else None
         )
 
-    steps = [
-        step
-        for step in net_steps(past.ctx.repo, old.id if old else None, new.id)
-        if is_listed_page(step.path) and (paths is None or any(file.path in paths for file in step.files))
+    file_changes = [
+        file_change
+        for file_change in net_file_changes(reader.ctx.repo, old.id if old else None, new.id)
+        if is_listed_page(file_change.path)
+        and (paths is None or any(file.path in paths for file in file_change.files))
     ]
-    for batch in growing_batches(steps, PAGES_AT_ONCE):
-        past.versions.fetch(file for step in batch for file in step.files)
-        for step in batch:
-            before, after = believed(old, step.before), believed(new, step.after)
+    for batch in growing_batches(file_changes, PAGES_AT_ONCE):
+        reader.versions.fetch(file for file_change in batch for file in file_change.files)
+        for file_change in batch:
+            before, after = believed(old, file_change.before), believed(new, file_change.after)
             for change in diff_claims(before.claims if before else (), after.claims if after else ()):
                 yield NetChange(
                     PlacedClaim.on(before, change.before) if before and change.before else None,

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from obsidian_bridge.history.commits import Commit
-from obsidian_bridge.history.past import Past
-from obsidian_bridge.history.steps import Step
-from obsidian_bridge.pages.diff import ClaimChange, pair_claims
+from obsidian_bridge.history.file_changes import FileChange
+from obsidian_bridge.history.reader import HistoryReader
+from obsidian_bridge.pages.claims.diff import ClaimChange, pair_claims
 from obsidian_bridge.pages.model import Claim
 from obsidian_bridge.pages.names import claim_anchor
 from obsidian_bridge.vault.walk import is_listed_page
@@ -21,7 +21,7 @@ _WORD = re.compile(rb"[\w\x80-\xff]+")
 
 @dataclass(frozen=True)
 class OtherEnd:
-    step: Step
+    file_change: FileChange
     page_id: str
     claim: Claim
 
@@ -34,7 +34,9 @@ def is_same_claim(one: Claim, other: Claim) -> bool:
     return claim_anchor(one.id) == claim_anchor(other.id) and bool(pair_claims(nameless[:1], nameless[1:]))
 
 
-def other_end(past: Past, step: Step, change: ClaimChange, commits: Iterable[Commit]) -> OtherEnd | None:
+def other_end(
+    reader: HistoryReader, file_change: FileChange, change: ClaimChange, commits: Iterable[Commit]
+) -> OtherEnd | None:
     """For an added claim, the page that lost it in one of `commits`; for a removed one, that which got it."""
     claim = change.after or change.before
     assert claim is not None
@@ -50,19 +52,19 @@ def other_end(past: Past, step: Step, change: ClaimChange, commits: Iterable[Com
 
     files = {
         other: file
-        for _, steps in past.log.with_steps(commits)
-        if len(steps) <= _MOST_SEARCHED_PAGES
-        for other in steps
+        for _, file_changes in reader.log.with_file_changes(commits)
+        if len(file_changes) <= _MOST_SEARCHED_PAGES
+        for other in file_changes
         if (file := other.before if arrived else other.after)
-        and other.path != step.path
+        and other.path != file_change.path
         and len(other.parents) == 1
         and is_listed_page(other.path)
-        and not past.privacy.hides_part(other)
+        and not reader.privacy.hides_part(other)
     }
-    past.versions.fetch(files.values())
+    reader.versions.fetch(files.values())
     for other, file in files.items():
-        if may_hold(past.versions.data(file)):
-            edit = past.edit(other)
+        if may_hold(reader.versions.data(file)):
+            edit = reader.edit(other)
             for found in edit.claims:
                 there, opposite = (found.before, found.after) if arrived else (found.after, found.before)
                 if there and not opposite and is_same_claim(claim, there):

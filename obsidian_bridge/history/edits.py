@@ -1,4 +1,4 @@
-"""What a step did to a page: to its claims, its properties and its prose."""
+"""What a file change did to a page: to its claims, its properties and its prose."""
 
 from __future__ import annotations
 
@@ -7,27 +7,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from obsidian_bridge.history.file_changes import File, FileChange
 from obsidian_bridge.history.log import Log
-from obsidian_bridge.history.steps import File, Step
 from obsidian_bridge.history.versions import Versions
 from obsidian_bridge.pages import blocks
-from obsidian_bridge.pages.claim_entries import FIELDS
-from obsidian_bridge.pages.claim_merge import merge_claim
-from obsidian_bridge.pages.claims_block import HEADING
-from obsidian_bridge.pages.diff import ClaimChange, diff_claims, pair_claims
+from obsidian_bridge.pages.claims.block import HEADING
+from obsidian_bridge.pages.claims.diff import ClaimChange, diff_claims, pair_claims
+from obsidian_bridge.pages.claims.entries import FIELDS
+from obsidian_bridge.pages.claims.merge import merge_claim
 from obsidian_bridge.pages.frontmatter import find_fence, read_frontmatter
 from obsidian_bridge.pages.model import Claim, Page, fold_key
-from obsidian_bridge.pages.yaml_edit import comments_in
-from obsidian_bridge.results import camel_case
-
-
-@dataclass(frozen=True)
-class FieldChange:
-    """None stands for no value."""
-
-    name: str
-    before: Any
-    after: Any
+from obsidian_bridge.pages.yaml.edit import comments_in
+from obsidian_bridge.results.base import camel_case
+from obsidian_bridge.results.history import FieldChange
 
 
 @dataclass(frozen=True)
@@ -44,17 +36,19 @@ class PageEdit:
     obscured: bool = False  # its frontmatter or its block cannot be read, so a change may show only later
 
 
-def read_edit(log: Log, versions: Versions, step: Step) -> PageEdit:
+def read_edit(log: Log, versions: Versions, file_change: FileChange) -> PageEdit:
     def believed(commit: str, file: File | None) -> Page | None:
         return versions.believed(commit, file) if file else None
 
-    commit = log[step.commit]
-    after = believed(commit.id, step.after)
-    sides = [believed(parent, file) for parent, file in zip(commit.parents, step.parents, strict=False)]
+    commit = log[file_change.commit]
+    after = believed(commit.id, file_change.after)
+    sides = [
+        believed(parent, file) for parent, file in zip(commit.parents, file_change.parents, strict=False)
+    ]
     if len(sides) < 2:
         return edit_between(sides[0] if sides else None, after)
     base = log.merge_base(commit)
-    return _merge_edit(believed(base.id, step.base) if base else None, sides, after)
+    return _merge_edit(believed(base.id, file_change.base) if base else None, sides, after)
 
 
 def edit_between(before: Page | None, after: Page | None) -> PageEdit:

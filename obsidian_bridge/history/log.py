@@ -1,7 +1,7 @@
-"""The commits that lead to HEAD, and a page's trail through them.
+"""The commits that lead to HEAD, and a page's timeline through them.
 
 Comparing trees is what costs, so a commit is compared with its parents only when a question needs it.
-A trail passes over the commits whose trailers list other pages. It does not rest on their word: each
+A timeline passes over the commits whose trailers list other pages. It does not rest on their word: each
 version that it finds must be the one from which the next began, or `MislabelledError` is raised.
 """
 
@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from obsidian_bridge.git.repo import Repo
 from obsidian_bridge.history.commits import Commit, newest_first, read_commits, trailer_pattern
-from obsidian_bridge.history.steps import Step, differences, steps_of
+from obsidian_bridge.history.file_changes import FileChange, differences, file_changes_of
 from obsidian_bridge.history.store import Store
 from obsidian_bridge.pages.names import derived_page_id
 
@@ -42,7 +42,7 @@ class Log:
         self.commits = self._read_commits()  # newest first
         self.position = {commit.id: number for number, commit in enumerate(self.commits)}
         self._compared = store.compared()
-        self._steps_at: dict[str, dict[str, Step]] = {}
+        self._file_changes_at: dict[str, dict[str, FileChange]] = {}
         self._moves_since: dict[str, dict[str, str]] = {}
 
     def __getitem__(self, commit: str) -> Commit:
@@ -67,32 +67,42 @@ class Log:
                     side.update(commit.parents)
         return None
 
-    def steps(self, commit: Commit) -> list[Step]:
+    def file_changes(self, commit: Commit) -> list[FileChange]:
         self.compare([commit])
-        return self._store.steps_in(commit.id)
+        return self._store.file_changes_in(commit.id)
 
-    def with_steps(self, commits: Iterable[Commit]) -> Iterator[tuple[Commit, list[Step]]]:
+    def with_file_changes(self, commits: Iterable[Commit]) -> Iterator[tuple[Commit, list[FileChange]]]:
         for batch in growing_batches(commits, _LARGEST_BATCH):
             self.compare(batch)
-            yield from ((commit, self._store.steps_in(commit.id)) for commit in batch)
+            yield from ((commit, self._store.file_changes_in(commit.id)) for commit in batch)
 
-    def departures(self, after: Commit | None = None) -> list[Step]:
-        """The steps that moved or deleted a file, newest first."""
+    def departures(self, after: Commit | None = None) -> list[FileChange]:
+        """The file changes that moved or deleted a file, newest first."""
         end = self.position[after.id] if after else len(self.commits)
         self.compare(self.commits[:end])
-        steps = (step for step in self._store.departures() if self.position.get(step.commit, end) < end)
-        return sorted(steps, key=lambda step: (self.position[step.commit], step.path))
+        file_changes = (
+            file_change
+            for file_change in self._store.departures()
+            if self.position.get(file_change.commit, end) < end
+        )
+        return sorted(
+            file_changes, key=lambda file_change: (self.position[file_change.commit], file_change.path)
+        )
 
     def path_at_head(self, commit: Commit, path: str) -> str:
         """Where later commits have moved the page that is at `path` in this one."""
         if commit.id not in self._moves_since:
             moves = self._moves_since[commit.id] = {}
-            for step in self.departures(commit):  # newest first, so where it went from there is known
-                moves |= {file.path: moves.get(step.path, step.path) for file in step.left if step.blob}
+            for file_change in self.departures(commit):  # newest first, so where it went from there is known
+                moves |= {
+                    file.path: moves.get(file_change.path, file_change.path)
+                    for file in file_change.left
+                    if file_change.blob
+                }
         return self._moves_since[commit.id].get(path, path)
 
-    def trail(self, start: str, path: str, blob: str | None, page_id: str) -> Iterator[Step]:
-        """The steps of the page that is `blob` at `path` in the commit `start`, newest first.
+    def timeline(self, start: str, path: str, blob: str | None, page_id: str) -> Iterator[FileChange]:
+        """The file changes of the page that is `blob` at `path` in the commit `start`, newest first.
 
         It follows moves and both sides of merges, and goes on past a time when the page was deleted.
         """
@@ -107,24 +117,24 @@ class Log:
                 ready = self._compare_those_about(ids, commit, batch_size)
                 batch_size = min(batch_size * 4, _LARGEST_BATCH)
             for path, blob in files.items():
-                step = self._step(commit.id, path)
-                if step is None:
+                file_change = self._file_change(commit.id, path)
+                if file_change is None:
                     if blob and not commit.parents:
                         raise MislabelledError
                     for parent in commit.parents:
                         _expect(expected, parent, path, blob)
-                elif step.blob == blob:
-                    yield step
-                    if new_ids := {derived_page_id(file.path) for file in step.left} - ids:
+                elif file_change.blob == blob:
+                    yield file_change
+                    if new_ids := {derived_page_id(file.path) for file in file_change.left} - ids:
                         ids, ready = ids | new_ids, 0
-                    for parent, file in zip(commit.parents, step.parents, strict=False):
+                    for parent, file in zip(commit.parents, file_change.parents, strict=False):
                         _expect(expected, parent, file.path if file else path, file.blob if file else None)
                 elif blob:
                     raise MislabelledError
                 # Otherwise it is another page, which had this path before it moved away.
 
     def compare(self, commits: Sequence[Commit]) -> None:
-        """See to it that the steps of these commits are stored."""
+        """See to it that the file changes of these commits are stored."""
         new = [commit for commit in commits if commit.id not in self._compared]
         for start in range(0, len(new), _LARGEST_BATCH):
             self._compare(new[start : start + _LARGEST_BATCH])
@@ -145,18 +155,20 @@ class Log:
             if commit.id in bases:
                 pairs.append((commit.id, bases[commit.id]))
         found = iter(differences(self._repo, pairs))
-        steps = []
+        file_changes = []
         for commit in commits:
             sides = list(islice(found, len(commit.parents) or 1))
-            steps += steps_of(commit.id, sides, next(found) if commit.id in bases else None)
-        self._store.add_steps((commit.id for commit in commits), steps)
+            file_changes += file_changes_of(commit.id, sides, next(found) if commit.id in bases else None)
+        self._store.add_file_changes((commit.id for commit in commits), file_changes)
         self._compared.update(commit.id for commit in commits)
-        self._steps_at.clear()
+        self._file_changes_at.clear()
 
-    def _step(self, commit: str, path: str) -> Step | None:
-        if path not in self._steps_at:
-            self._steps_at[path] = {step.commit: step for step in self._store.steps_at(path)}
-        return self._steps_at[path].get(commit)
+    def _file_change(self, commit: str, path: str) -> FileChange | None:
+        if path not in self._file_changes_at:
+            self._file_changes_at[path] = {
+                file_change.commit: file_change for file_change in self._store.file_changes_at(path)
+            }
+        return self._file_changes_at[path].get(commit)
 
     def _from(self, commit: str) -> Iterator[Commit]:
         return map(self.commits.__getitem__, range(self.position[commit], len(self.commits)))

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.git.lineage import uncommitted_deletions
 from obsidian_bridge.history.commits import Commit
+from obsidian_bridge.history.file_changes import FileChange
 from obsidian_bridge.history.log import Log
-from obsidian_bridge.history.steps import Step
 from obsidian_bridge.pages.resolve import link_name
+from obsidian_bridge.session.context import Context
 
 
 class Privacy:
@@ -27,23 +27,31 @@ class Privacy:
             return True
         return self._log.position[commit] >= self._hidden_since.get(path, len(self._log.commits))
 
-    def visible(self, step: Step) -> Step | None:
-        """The step as the caller may see it. A page that comes out of hiding seems new."""
-        if not self._ctx.policy.hides_any or not self.hides_part(step):
-            return step
-        if self.hides(step.commit, step.path) or len(step.parents) > 1 or step.blob is None:
+    def visible(self, file_change: FileChange) -> FileChange | None:
+        """The file change as the caller may see it. A page that comes out of hiding seems new."""
+        if not self._ctx.policy.hides_any or not self.hides_part(file_change):
+            return file_change
+        if (
+            self.hides(file_change.commit, file_change.path)
+            or len(file_change.parents) > 1
+            or file_change.blob is None
+        ):
             return None
-        return Step(step.commit, step.path, step.blob, (None,), redacted=True)
+        return FileChange(file_change.commit, file_change.path, file_change.blob, (None,), redacted=True)
 
-    def hides_part(self, step: Step) -> bool:
-        return any(self.hides(step.commit, file.path) for file in step.files)
+    def hides_part(self, file_change: FileChange) -> bool:
+        return any(self.hides(file_change.commit, file.path) for file in file_change.files)
 
     def words_of(self, commit: Commit) -> tuple[str | None, str | None]:
         """Its reason and its subject, unless they may speak of a hidden file."""
         if self._ctx.policy.hides_any:
             if commit.id not in self._touches_hidden:
-                steps = (step for step in self._log.steps(commit) if not step.path.startswith(".obsidian/"))
-                self._touches_hidden[commit.id] = any(map(self.hides_part, steps))
+                file_changes = (
+                    file_change
+                    for file_change in self._log.file_changes(commit)
+                    if not file_change.path.startswith(".obsidian/")
+                )
+                self._touches_hidden[commit.id] = any(map(self.hides_part, file_changes))
             if self._touches_hidden[commit.id]:
                 return None, None
             if commit.subject.startswith("Revert"):  # it quotes another commit, which may have touched more
@@ -54,13 +62,16 @@ class Privacy:
     def _hidden_since(self) -> dict[str, int]:
         """For each path from which a page went into hiding, the position of the commit that moved it."""
         since = dict.fromkeys(self._hidden_without_commit(), 0)
-        for step in self._log.departures():
-            position = self._log.position[step.commit]
-            if step.blob:
-                hidden = self._ctx.policy.hides(step.path) or since.get(step.path, position + 1) <= position
+        for file_change in self._log.departures():
+            position = self._log.position[file_change.commit]
+            if file_change.blob:
+                hidden = (
+                    self._ctx.policy.hides(file_change.path)
+                    or since.get(file_change.path, position + 1) <= position
+                )
             else:  # a move looks like a deletion when Git ignores the hidden folder
-                hidden = self._has_hidden_namesake(step.path)
-            for file in step.left if hidden else ():
+                hidden = self._has_hidden_namesake(file_change.path)
+            for file in file_change.left if hidden else ():
                 since.setdefault(file.path, position)
         return since
 

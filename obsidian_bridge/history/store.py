@@ -10,10 +10,10 @@ from zlib import crc32
 
 import msgspec
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.history.commits import Commit
-from obsidian_bridge.history.steps import Step
+from obsidian_bridge.history.file_changes import FileChange
 from obsidian_bridge.index.tables import SCHEMA_VERSION as PARSER_VERSION
+from obsidian_bridge.session.context import Context
 
 # Raise it when the tables, or what is stored in them, changes.
 _VERSION = 4
@@ -33,7 +33,7 @@ CREATE TABLE IF NOT EXISTS untouched (
 COMMIT;
 """
 _decode_commits = msgspec.msgpack.Decoder(list[Commit]).decode
-_decode_step = msgspec.msgpack.Decoder(Step).decode
+_decode_file_change = msgspec.msgpack.Decoder(FileChange).decode
 
 
 def store_file(ctx: Context) -> Path:
@@ -78,46 +78,56 @@ class Store:
             )
 
     def compared(self) -> set[str]:
-        """The commits whose steps are stored."""
+        """The commits whose file changes are stored."""
         return {commit for (commit,) in self._db.execute("SELECT commit_id FROM compared")}
 
-    def add_steps(self, commits: Iterable[str], steps: Iterable[Step]) -> None:
-        rows = ((step.commit, step.path, bool(step.left), msgspec.msgpack.encode(step)) for step in steps)
+    def add_file_changes(self, commits: Iterable[str], file_changes: Iterable[FileChange]) -> None:
+        rows = (
+            (
+                file_change.commit,
+                file_change.path,
+                bool(file_change.left),
+                msgspec.msgpack.encode(file_change),
+            )
+            for file_change in file_changes
+        )
         with self._db:
             self._db.executemany("INSERT OR IGNORE INTO compared VALUES (?)", ((one,) for one in commits))
             self._db.executemany("INSERT OR IGNORE INTO steps VALUES (?, ?, ?, ?, NULL)", rows)
 
-    def steps_in(self, commit: str) -> list[Step]:
-        return self._steps("commit_id = ? ORDER BY path", commit)
+    def file_changes_in(self, commit: str) -> list[FileChange]:
+        return self._file_changes("commit_id = ? ORDER BY path", commit)
 
-    def steps_at(self, path: str) -> list[Step]:
-        return self._steps("path = ?", path)
+    def file_changes_at(self, path: str) -> list[FileChange]:
+        return self._file_changes("path = ?", path)
 
-    def departures(self) -> list[Step]:
-        """The steps that moved or deleted a file."""
-        return self._steps("departs")
+    def departures(self) -> list[FileChange]:
+        """The file changes that moved or deleted a file."""
+        return self._file_changes("departs")
 
-    def edit(self, step: Step) -> bytes | None:
+    def edit(self, file_change: FileChange) -> bytes | None:
         query = "SELECT edit FROM steps WHERE commit_id = ? AND path = ?"
-        return next(iter(self._column(query, step.commit, step.path)), None)
+        return next(iter(self._column(query, file_change.commit, file_change.path)), None)
 
-    def add_edits(self, edits: Mapping[Step, bytes]) -> None:
-        rows = ((data, step.commit, step.path) for step, data in edits.items())
+    def add_edits(self, edits: Mapping[FileChange, bytes]) -> None:
+        rows = ((data, file_change.commit, file_change.path) for file_change, data in edits.items())
         with self._db:
             self._db.executemany("UPDATE steps SET edit = ? WHERE commit_id = ? AND path = ?", rows)
 
     def untouched(self, claim: bytes) -> set[tuple[str, str]]:
-        """The commits and paths of the steps that are known to have left the claim as it was."""
+        """The commits and paths of the file changes that are known to have left the claim as it was."""
         return set(self._db.execute("SELECT commit_id, path FROM untouched WHERE claim = ?", (claim,)))
 
-    def add_untouched(self, claim: bytes, steps: Iterable[tuple[str, str]]) -> None:
+    def add_untouched(self, claim: bytes, file_changes: Iterable[tuple[str, str]]) -> None:
         with self._db:
             self._db.executemany(
-                "INSERT OR IGNORE INTO untouched VALUES (?, ?, ?)", ((claim, *s) for s in steps)
+                "INSERT OR IGNORE INTO untouched VALUES (?, ?, ?)", ((claim, *s) for s in file_changes)
             )
 
-    def _steps(self, condition: str, *arguments: str) -> list[Step]:
-        return list(map(_decode_step, self._column(f"SELECT step FROM steps WHERE {condition}", *arguments)))
+    def _file_changes(self, condition: str, *arguments: str) -> list[FileChange]:
+        return list(
+            map(_decode_file_change, self._column(f"SELECT step FROM steps WHERE {condition}", *arguments))
+        )
 
     def _column(self, query: str, *arguments: str) -> list[bytes]:
         return [row[0] for row in self._db.execute(query, arguments)]

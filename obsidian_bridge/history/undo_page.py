@@ -12,13 +12,13 @@ from obsidian_bridge.git.runner import Runner
 from obsidian_bridge.history.edits import changed_fields, is_date_key, prose_of
 from obsidian_bridge.history.undo_text import undo_text
 from obsidian_bridge.pages.blocks import CLAIMS, find_block
-from obsidian_bridge.pages.claim_entries import changed_entry, claim_nodes, read_claims
-from obsidian_bridge.pages.claims_edit import set_claims
-from obsidian_bridge.pages.diff import ClaimChange, pair_claims
+from obsidian_bridge.pages.claims.diff import ClaimChange, pair_claims
+from obsidian_bridge.pages.claims.edit import set_claims
+from obsidian_bridge.pages.claims.entries import changed_entry, claim_nodes, read_claims
 from obsidian_bridge.pages.frontmatter import find_fence, read_frontmatter, written_key
 from obsidian_bridge.pages.model import Claim, Page, Style, fold_key
 from obsidian_bridge.pages.parse import parse_page
-from obsidian_bridge.pages.yaml_edit import rewrite_frontmatter
+from obsidian_bridge.pages.yaml.edit import rewrite_frontmatter
 
 _ABSENT: Any = object()
 _EDIT_DATE = re.compile(r"\bupdated(?:At)?::? \S+")

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.git.repo import Repo
+from obsidian_bridge.history.file_changes import File
 from obsidian_bridge.history.log import Log
-from obsidian_bridge.history.steps import File
+from obsidian_bridge.pages.claims.reconcile import needs_reconcile, reconcile
 from obsidian_bridge.pages.model import Page, Style
 from obsidian_bridge.pages.names import claim_anchor
 from obsidian_bridge.pages.parse import parse_page
-from obsidian_bridge.pages.reconcile import needs_reconcile, reconcile
 
 _MOST_KEPT_BYTES = 30_000_000
 
@@ -91,8 +91,8 @@ class Versions:
         return base
 
     def _earlier(self, commit: str, file: File) -> Iterator[tuple[str, File]]:
-        steps = self._log.trail(commit, file.path, file.blob, self.written(file).id)
-        return ((step.commit, step.after) for step in steps if step.after)
+        file_changes = self._log.timeline(commit, file.path, file.blob, self.written(file).id)
+        return ((file_change.commit, file_change.after) for file_change in file_changes if file_change.after)
 
     def _read(self, blobs: list[str]) -> None:
         for blob, data in zip(blobs, self._repo.read_objects(blobs), strict=True):

@@ -6,9 +6,9 @@ import hashlib
 import re
 from pathlib import PurePath
 
-from obsidian_bridge import limits
 from obsidian_bridge.changes.draft import Draft
 from obsidian_bridge.pages.names import file_stem
+from obsidian_bridge.text import limits
 
 FOLDER = "_attachments"
 # What Obsidian can embed. A document cannot have any other file copied by linking to it.

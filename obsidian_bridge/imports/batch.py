@@ -13,12 +13,12 @@ from obsidian_bridge.imports import links
 from obsidian_bridge.imports.attachments import MEDIA_SUFFIXES, Attachments, is_copy_of
 from obsidian_bridge.imports.files import Files, read_file
 from obsidian_bridge.imports.neighbours import Neighbours
-from obsidian_bridge.imports.results import ImportedPage, Skipped
 from obsidian_bridge.imports.source import Source
 from obsidian_bridge.imports.source_page import SourcePages
 from obsidian_bridge.pages.names import without_extension
 from obsidian_bridge.pages.resolve import format_link, link_name
-from obsidian_bridge.progress import track
+from obsidian_bridge.results.imports import ImportedPage, Skipped
+from obsidian_bridge.results.progress import track
 
 
 @dataclass(frozen=True)

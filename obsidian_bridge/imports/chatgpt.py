@@ -8,7 +8,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.imports.batch import Batch, Item
 from obsidian_bridge.imports.chatgpt_export import read_export
@@ -17,8 +16,9 @@ from obsidian_bridge.imports.files import Files
 from obsidian_bridge.imports.source import Source, hash_of, short_title
 from obsidian_bridge.imports.source_page import as_block_text
 from obsidian_bridge.pages.markdown import splice, without_code
-from obsidian_bridge.progress import track
-from obsidian_bridge.redact import redact
+from obsidian_bridge.results.progress import track
+from obsidian_bridge.session.context import Context
+from obsidian_bridge.text.redact import redact
 
 Json = dict[str, Any]
 

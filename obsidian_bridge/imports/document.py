@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from obsidian_bridge import limits
 from obsidian_bridge.errors import MissingExtraError, WikiError
+from obsidian_bridge.text import limits
 
 # Where plain words would be read as a link, a tag, HTML, a comment, emphasis or code.
 _SYNTAX = re.compile(

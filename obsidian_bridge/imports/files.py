@@ -7,9 +7,9 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.errors import NotFoundError, WikiError
 from obsidian_bridge.imports.document import require_import_size
+from obsidian_bridge.session.context import Context
 
 
 class Files:

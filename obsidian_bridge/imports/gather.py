@@ -9,8 +9,6 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from obsidian_bridge import limits
-from obsidian_bridge.context import Context
 from obsidian_bridge.errors import UsageError, WikiError, as_wiki_error
 from obsidian_bridge.imports.attachments import MEDIA_SUFFIXES
 from obsidian_bridge.imports.batch import Batch, Item
@@ -22,7 +20,9 @@ from obsidian_bridge.imports.source import Source, hash_of, short_title
 from obsidian_bridge.imports.text import read_markdown
 from obsidian_bridge.pages.model import FOLDERS, fold_key
 from obsidian_bridge.pages.values import read_date
-from obsidian_bridge.progress import track
+from obsidian_bridge.results.progress import track
+from obsidian_bridge.session.context import Context
+from obsidian_bridge.text import limits
 
 _URL = re.compile(r"\s*[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _DATE_KEYS = ("updated", "updatedat", "timestamp", "date")

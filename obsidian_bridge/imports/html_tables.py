@@ -6,7 +6,7 @@ from copy import copy
 
 from bs4 import Tag
 
-from obsidian_bridge import limits
+from obsidian_bridge.text import limits
 
 _PARTS = ["thead", "tbody", "tfoot", "tr", "td", "th", "caption"]
 _WIDEST_SPAN = 100

@@ -6,7 +6,6 @@ import hashlib
 from dataclasses import replace
 from pathlib import Path
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.imports.batch import Batch, Item
 from obsidian_bridge.imports.files import Files, read_file
@@ -15,7 +14,8 @@ from obsidian_bridge.imports.gather import files_in, require_total_size, source_
 from obsidian_bridge.imports.source import hash_of
 from obsidian_bridge.pages.frontmatter import written_key
 from obsidian_bridge.pages.names import slug
-from obsidian_bridge.progress import track
+from obsidian_bridge.results.progress import track
+from obsidian_bridge.session.context import Context
 
 _RESERVED = ("index.md", "log.md")
 

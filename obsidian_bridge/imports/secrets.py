@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from obsidian_bridge.changes.draft import Draft
 from obsidian_bridge.errors import WikiError
-from obsidian_bridge.imports.results import ImportedPage
-from obsidian_bridge.redact import Secret, find_secrets
+from obsidian_bridge.results.imports import ImportedPage
+from obsidian_bridge.text.redact import Secret, find_secrets
 
 _MOST_NAMED = 10
 _LEAD_CHARS = 30

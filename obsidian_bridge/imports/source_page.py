@@ -18,17 +18,17 @@ from obsidian_bridge.imports.claims import claims_after_import
 from obsidian_bridge.imports.openclaw_page import openclaw_content
 from obsidian_bridge.imports.origins import Origins
 from obsidian_bridge.imports.properties import last_properties, property_changes
-from obsidian_bridge.imports.results import ImportedPage, Outcome
 from obsidian_bridge.imports.source import Source, hash_of
 from obsidian_bridge.imports.text import opening_heading
 from obsidian_bridge.imports.typed_text import typed_text
 from obsidian_bridge.pages.blocks import HUMAN, SOURCE, DamagedBlockError, inert, read_block, write_block
-from obsidian_bridge.pages.claims_edit import set_claims
+from obsidian_bridge.pages.claims.edit import set_claims
 from obsidian_bridge.pages.edit import new_page, set_fields, touch
 from obsidian_bridge.pages.markdown import newline_of, splice, with_newlines, without_code
 from obsidian_bridge.pages.model import FOLDERS, Page
 from obsidian_bridge.pages.names import file_stem, slug
 from obsidian_bridge.pages.parse import parse_page
+from obsidian_bridge.results.imports import ImportedPage, Outcome
 
 _EMPTY_BLOCK = f"<!-- {SOURCE}:start -->\n<!-- {SOURCE}:end -->\n"
 _CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)

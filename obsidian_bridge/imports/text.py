@@ -7,10 +7,10 @@ import re
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.imports.document import Document, require_page_size
 from obsidian_bridge.pages.blocks import CLAIMS, find_block, heading_start
-from obsidian_bridge.pages.claims_block import HEADING
+from obsidian_bridge.pages.claims.block import HEADING
 from obsidian_bridge.pages.frontmatter import child, find_fence, read_frontmatter, text_of
 from obsidian_bridge.pages.parse import parse_page
-from obsidian_bridge.pages.yaml_rules import YamlError
+from obsidian_bridge.pages.yaml.read import YamlError
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 

@@ -14,7 +14,7 @@ from obsidian_bridge.errors import UsageError, WikiError
 from obsidian_bridge.imports.addresses import public_address
 from obsidian_bridge.imports.document import require_import_size
 from obsidian_bridge.pages.markdown import splice
-from obsidian_bridge.redact import find_secrets
+from obsidian_bridge.text.redact import find_secrets
 
 SECONDS = 60.0
 REDIRECTS = 5

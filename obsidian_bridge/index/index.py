@@ -8,12 +8,12 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from obsidian_bridge import limits
 from obsidian_bridge.index.catalogue import Catalogue
 from obsidian_bridge.index.parsing import File, parse_in_batches
 from obsidian_bridge.pages.model import Page, Problem
 from obsidian_bridge.pages.names import derived_page_id, kind_of, revision_of
-from obsidian_bridge.progress import Progress, silent, track
+from obsidian_bridge.results.progress import Progress, silent, track
+from obsidian_bridge.text import limits
 from obsidian_bridge.vault.walk import UNSETTLED, file_status, is_page, settled_signature, walk
 
 

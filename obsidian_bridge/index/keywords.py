@@ -17,7 +17,7 @@ from obsidian_bridge.index.index import Index
 from obsidian_bridge.index.records import SectionRecord, labels_of, records_of
 from obsidian_bridge.index.sections import FORMAT
 from obsidian_bridge.pages.model import Page
-from obsidian_bridge.progress import Progress, track
+from obsidian_bridge.results.progress import Progress, track
 
 T = TypeVar("T")
 

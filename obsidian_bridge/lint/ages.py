@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache
 
-from obsidian_bridge.claim_info import Freshness, age_in_days, freshness
-from obsidian_bridge.context import Context
+from obsidian_bridge.results.claims import Freshness
+from obsidian_bridge.session.claim_info import age_in_days, freshness
+from obsidian_bridge.session.context import Context
 
 
 def age_reader(ctx: Context) -> Callable[[str | None], tuple[int | None, Freshness]]:

@@ -10,7 +10,7 @@ from zlib import crc32
 
 import msgspec
 
-from obsidian_bridge.context import Context
+from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.atomic import write_atomic
 
 T = TypeVar("T")

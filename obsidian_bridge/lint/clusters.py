@@ -3,45 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
 
-from obsidian_bridge.claim_info import ClaimInfo, claim_info
-from obsidian_bridge.context import Context
 from obsidian_bridge.index.catalogue import PlacedClaim
 from obsidian_bridge.lint.disputes import ClaimKey, Dispute, Pair
-
-
-@dataclass(frozen=True)
-class ClaimPair:
-    """`a` and `b` are claim ids. The paths tell apart two claims that have one id."""
-
-    a: str
-    b: str
-    a_path: str
-    b_path: str
-    reason: str
-    score: float
-
-    @classmethod
-    def of(cls, pair: Pair) -> ClaimPair:
-        a, b = pair.a, pair.b
-        return cls(a.claim.id, b.claim.id, a.page.path, b.page.path, pair.reason, pair.score)
-
-
-@dataclass(frozen=True)
-class Cluster:
-    claims: list[ClaimInfo]
-    contradictions: list[ClaimPair]
+from obsidian_bridge.results.claims import ClaimInfo
+from obsidian_bridge.results.lint import ClaimPair, Cluster
+from obsidian_bridge.session.claim_info import claim_info
+from obsidian_bridge.session.context import Context
 
 
 def clusters_of(ctx: Context, disputes: list[Dispute]) -> list[Cluster]:
     keys = [[side.key for side in dispute.sides] for dispute in disputes]
     claims = claims_in_full(ctx, {key for sides in keys for key in sides})
     return [
-        Cluster([claims[key] for key in sides], list(map(ClaimPair.of, dispute.pairs)))
+        Cluster([claims[key] for key in sides], list(map(claim_pair, dispute.pairs)))
         for dispute, sides in zip(disputes, keys, strict=True)
         if all(key in claims for key in sides)  # unless another process changed the page just now
     ]
+
+
+def claim_pair(pair: Pair) -> ClaimPair:
+    a, b = pair.a, pair.b
+    return ClaimPair(a.claim.id, b.claim.id, a.page.path, b.page.path, pair.reason, pair.score)
 
 
 def claims_in_full(ctx: Context, keys: Collection[ClaimKey]) -> dict[ClaimKey, ClaimInfo]:

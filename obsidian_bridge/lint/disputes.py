@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.lint.dismissals import dismissal_path, dismissed_paths
 from obsidian_bridge.lint.facts import ClaimFacts, Held
 from obsidian_bridge.lint.store import VaultFacts
 from obsidian_bridge.lint.verdicts import Effort, Side, current_verdicts, text_checksum
+from obsidian_bridge.session.context import Context
 
 ClaimKey = tuple[str, str]  # the page's path and the claim's id
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.git.lineage import page_versions
 from obsidian_bridge.lint.cache import CacheFile
 from obsidian_bridge.lint.facts import PageFacts
-from obsidian_bridge.lint.issues import Issue, excerpt, issue
+from obsidian_bridge.lint.issues import excerpt, issue
 from obsidian_bridge.lint.prose import prose_checksum
 from obsidian_bridge.lint.store import VaultFacts
+from obsidian_bridge.results.lint import Issue
+from obsidian_bridge.session.context import Context
 
 _BLOBS_AT_ONCE = 200
 

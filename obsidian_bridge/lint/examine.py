@@ -12,8 +12,8 @@ from obsidian_bridge.lint.facts import LOW_CONFIDENCE, ClaimFacts, Finding, Page
 from obsidian_bridge.lint.issues import excerpt, some_of
 from obsidian_bridge.lint.links import link_findings, offered_mend
 from obsidian_bridge.lint.prose import holds_quote, prose_checksum
-from obsidian_bridge.lint.surroundings import Surroundings
-from obsidian_bridge.pages.conflict_labels import RIVAL_KEY
+from obsidian_bridge.lint.vault_view import VaultView
+from obsidian_bridge.pages.merge.conflict_labels import RIVAL_KEY
 from obsidian_bridge.pages.model import FOLDERS, Claim, Page, fold_key
 from obsidian_bridge.pages.names import kind_of
 from obsidian_bridge.pages.resolve import is_url, source_target
@@ -26,7 +26,7 @@ _DIRECTORY_KEYS = {
 _PERSON_TYPES = ("person", "maintainer")
 
 
-def examine(page: Page, around: Surroundings) -> PageFacts:
+def examine(page: Page, around: VaultView) -> PageFacts:
     """`page` must come with its text."""
     around.begin_page()
     findings = [Finding(problem.code, problem.line, problem.message) for problem in page.problems]
@@ -64,7 +64,7 @@ def key_line(page: Page, key: str) -> int:
     return 1
 
 
-def _page_findings(page: Page, around: Surroundings) -> Iterator[Finding]:
+def _page_findings(page: Page, around: VaultView) -> Iterator[Finding]:
     stated = str(page.value("pageType")).lower()
     if page.kind != "note" and stated in FOLDERS and stated != page.kind:
         message = f"`pageType` is {stated}, but the folder makes this page's kind {page.kind}."
@@ -88,14 +88,14 @@ def _page_findings(page: Page, around: Surroundings) -> Iterator[Finding]:
         yield Finding("missing-source-ids", 1, message)
 
 
-def _cites_anything(page: Page, around: Surroundings) -> bool:
+def _cites_anything(page: Page, around: VaultView) -> bool:
     """A page with claims is judged claim by claim."""
     if page.claims or page.source_ids or any(map(page.value, ("source", "sources", "sourcePath"))):
         return True
     return any(kind_of(around.resolve(link.target, page.path) or "") == "source" for link in page.links)
 
 
-def _claim_facts(page: Page, claim: Claim, around: Surroundings, findings: list[Finding]) -> ClaimFacts:
+def _claim_facts(page: Page, claim: Claim, around: VaultView, findings: list[Finding]) -> ClaimFacts:
     inside = {s: around.resolve_source(s, page.path) for s in claim.sources if not is_url(s)}
     provenance: Provenance
     if any(inside.values()):
@@ -122,7 +122,7 @@ def _claim_facts(page: Page, claim: Claim, around: Surroundings, findings: list[
 
 
 def _claim_faults(
-    page: Page, claim: Claim, inside: dict[str, str | None], provenance: Provenance, around: Surroundings
+    page: Page, claim: Claim, inside: dict[str, str | None], provenance: Provenance, around: VaultView
 ) -> Iterator[tuple[str, str]]:
     if provenance == "none":
         yield "claim-missing-evidence", f'No source for "{excerpt(claim.text)}"'
@@ -139,7 +139,7 @@ def _claim_faults(
             yield "quote-not-in-source", f'The quote "{excerpt(claim.quote)}" is not in {some_of(paths)}.'
 
 
-def _not_found(source: str, page: Page, around: Surroundings) -> str:
+def _not_found(source: str, page: Page, around: VaultView) -> str:
     mend = offered_mend(source_target(source), page.path, around) or " Ingest it, or cite a URL."
     return f"The source {excerpt(source, 200)} is not in the vault.{mend}"
 

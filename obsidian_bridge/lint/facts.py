@@ -6,8 +6,9 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from obsidian_bridge.pages.model import Note, Status, fold_key
+from obsidian_bridge.pages.model import Note, fold_key
 from obsidian_bridge.pages.names import claim_anchor
+from obsidian_bridge.results.claims import Status
 
 LOW_CONFIDENCE = 0.5  # as in OpenClaw
 

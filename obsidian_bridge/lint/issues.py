@@ -3,13 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal
 
-from obsidian_bridge.results import optional
-
-Severity = Literal["error", "warning"]
-Category = Literal["structure", "contradictions", "provenance", "links", "open-questions", "quality"]
+from obsidian_bridge.results.lint import Category, Issue, Severity
 
 # In the order in which findings are listed.
 CODES: dict[str, tuple[Severity, Category]] = {
@@ -55,17 +50,6 @@ REVIEWED_CODES = {
     "stale-claim": "it has not been updated for a long time",
 }
 _RANKS = {code: rank for rank, code in enumerate(CODES)}
-
-
-@dataclass(slots=True)
-class Issue:
-    severity: Severity
-    category: Category
-    code: str
-    path: str
-    line: int
-    message: str
-    claim_id: str | None = optional()
 
 
 def issue(code: str, path: str, line: int, message: str, claim_id: str | None = None) -> Issue:

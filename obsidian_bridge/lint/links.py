@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from obsidian_bridge.lint.facts import Finding
 from obsidian_bridge.lint.issues import excerpt, some_of
-from obsidian_bridge.lint.surroundings import Surroundings
+from obsidian_bridge.lint.vault_view import VaultView
 from obsidian_bridge.pages import blocks
 from obsidian_bridge.pages.model import Link, Page
 from obsidian_bridge.pages.names import stem_of, without_extension
@@ -20,7 +20,7 @@ _PLACEHOLDER = re.compile(r"\{\{|<%")  # of Obsidian's templates, and of Templat
 _MOST_COMPARED_HEADINGS = 100
 
 
-def link_findings(page: Page, around: Surroundings) -> Iterator[Finding]:
+def link_findings(page: Page, around: VaultView) -> Iterator[Finding]:
     sources = {*page.source_ids, *(source for claim in page.claims for source in claim.sources)}
     cited = set(map(source_target, sources))
     related = _related_lines(page)
@@ -40,7 +40,7 @@ def link_findings(page: Page, around: Surroundings) -> Iterator[Finding]:
             yield from _fragment_findings(link, target, around)
 
 
-def offered_mend(target: str, from_path: str, around: Surroundings, fragment: str = "") -> str:
+def offered_mend(target: str, from_path: str, around: VaultView, fragment: str = "") -> str:
     """A sentence with the link that was probably meant; empty where there is no such page."""
     if named := sorted(around.pages_named(target)):
         cause, label = "An alias, title or id is not a file name.", target
@@ -72,7 +72,7 @@ def _shown(link: Link) -> str:
     return f"{'!' * link.embed}[[{written}]]"
 
 
-def _rivals(target: str, from_path: str, chosen: str, around: Surroundings) -> list[str]:
+def _rivals(target: str, from_path: str, chosen: str, around: VaultView) -> list[str]:
     """The other files that fit, unless a whole path or the linking page's own folder decides."""
     named = around.files_named(link_name(target)) if target else []
     wanted = without_extension(target).lower()
@@ -87,7 +87,7 @@ def _rivals(target: str, from_path: str, chosen: str, around: Surroundings) -> l
     return sorted(path for path in fitting if path != chosen)
 
 
-def _fragment_findings(link: Link, target: Page, around: Surroundings) -> Iterator[Finding]:
+def _fragment_findings(link: Link, target: Page, around: VaultView) -> Iterator[Finding]:
     fragment = link.fragment
     if fragment.startswith("[^") or has_fragment(target, fragment):  # `[^` names a footnote
         return

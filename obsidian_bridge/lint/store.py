@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import msgspec
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.index.catalogue import Changes, Stamp
 from obsidian_bridge.lint.cache import CacheFile
 from obsidian_bridge.lint.examine import examine
 from obsidian_bridge.lint.facts import Held, PageFacts
-from obsidian_bridge.lint.surroundings import Surroundings, lookup_key
-from obsidian_bridge.progress import track
+from obsidian_bridge.lint.vault_view import VaultView, lookup_key
+from obsidian_bridge.results.progress import track
+from obsidian_bridge.session.context import Context
 
 _EXAMINING_COST = 500  # examining one page takes about as long as saving this many
 
@@ -38,7 +38,7 @@ def current_facts(ctx: Context) -> VaultFacts:
 
 def _catch_up(ctx: Context, facts: VaultFacts, changes: Changes) -> bool:
     """Whether it is worth saving: a few pages are examined again faster than a large vault is written."""
-    around = Surroundings(ctx)
+    around = VaultView(ctx)
     touched = {*changes.changed, *changes.removed}
     before = {path: facts.pages.pop(path) for path in touched if path in facts.pages}
     after = _examine_all(ctx, changes.changed, around)
@@ -59,7 +59,7 @@ def _catch_up(ctx: Context, facts: VaultFacts, changes: Changes) -> bool:
     return bool(renamed) or max(len(before), len(after)) * _EXAMINING_COST > len(facts.pages)
 
 
-def _examine_all(ctx: Context, paths: list[str], around: Surroundings) -> dict[str, PageFacts]:
+def _examine_all(ctx: Context, paths: list[str], around: VaultView) -> dict[str, PageFacts]:
     pages = ctx.catalogue.pages(track(paths, "Checking pages", ctx.progress), text=True)
     return {page.path: examine(page, around) for page in pages if not page.generated}
 

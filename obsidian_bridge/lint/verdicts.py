@@ -7,8 +7,8 @@ from zlib import crc32
 
 import msgspec
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.lint.cache import CacheFile
+from obsidian_bridge.session.context import Context
 
 if TYPE_CHECKING:
     from obsidian_bridge.conflicts.survey import Entry

@@ -47,7 +47,7 @@ class Argument:
         if isinstance(value, bool) and kind != "boolean":
             raise ValueError(f"it cannot be {str(value).lower()}")
         if kind == "array":
-            from obsidian_bridge.operations.read_ops import as_list
+            from obsidian_bridge.operations.apply.from_json import as_list
 
             value = as_list(value)
         elif "enum" in self.schema and isinstance(value, str):

@@ -10,8 +10,8 @@ from typing import Any
 
 import msgspec
 
-from obsidian_bridge import limits
 from obsidian_bridge.errors import UsageError
+from obsidian_bridge.text import limits
 
 Json = dict[str, Any]
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from obsidian_bridge.mcp_server.arguments import Argument, Arguments, Count, Text
 from obsidian_bridge.mcp_server.replies import Json, Pager, Part, fits
 from obsidian_bridge.mcp_server.tool import CURSOR, Tool
-from obsidian_bridge.search.results import SearchFilters
+from obsidian_bridge.results.search import SearchFilters
 from obsidian_bridge.wiki import Wiki
 
 _MOST_RESULTS = 50  # more than fit in one reply

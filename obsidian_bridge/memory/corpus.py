@@ -6,10 +6,10 @@ import hashlib
 from dataclasses import replace
 from pathlib import Path
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.index.index import Index
 from obsidian_bridge.memory.workspace import Workspace
 from obsidian_bridge.pages.model import Page
+from obsidian_bridge.session.context import Context
 
 
 def memory_index(ctx: Context) -> Index:

@@ -10,8 +10,8 @@ from itertools import islice
 
 import msgspec
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.memory.workspace import Workspace
+from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.atomic import read_if_present
 from obsidian_bridge.vault.lock import locked
 

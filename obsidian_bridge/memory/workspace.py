@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from pathlib import Path
 
-from obsidian_bridge.context import Context
+from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.folder import STATE_FOLDER
 from obsidian_bridge.vault.walk import file_status, signature, walk
 

@@ -6,27 +6,15 @@ import json
 import os
 import shutil
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from obsidian_bridge.config.settings import ObsidianSettings
+from obsidian_bridge.results.obsidian import ObsidianStatus
 from obsidian_bridge.vault.folder import Vault
 
 PLUGIN_ID = "obsidian-bridge"
 PLUGIN_FOLDER = f".obsidian/plugins/{PLUGIN_ID}"
-
-
-@dataclass
-class ObsidianStatus:
-    enabled: bool
-    requested: bool  # `obsidian.useOfficialCli`
-    available: bool  # the CLI's executable was found
-    command: str | None
-    cli_switched_on: bool | None  # None where the app's own settings cannot be read
-    vault_id: str | None  # set once the app has opened this folder as a vault
-    vault_name: str
-    plugin_installed: bool
 
 
 def probe(vault: Vault, settings: ObsidianSettings) -> ObsidianStatus:

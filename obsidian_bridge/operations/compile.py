@@ -2,19 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
-from obsidian_bridge.context import Context
 from obsidian_bridge.index.claims_file import write_claims_file
-from obsidian_bridge.results import Result
+from obsidian_bridge.results.lint import CompileResult
+from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.atomic import remove_abandoned
-
-
-@dataclass(kw_only=True)
-class CompileResult(Result):
-    pages: int
-    claims: int
-    claims_file: str
 
 
 def compile_vault(ctx: Context, *, quick: bool = True) -> CompileResult:

@@ -3,43 +3,23 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 from zlib import crc32
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.lint.cache import code_checksum
 from obsidian_bridge.lint.dismissals import dismissed_paths
 from obsidian_bridge.lint.verdicts import verdicts_version
-from obsidian_bridge.results import Result
+from obsidian_bridge.results.lint import DashboardResult
+from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.atomic import write_atomic
 
 if TYPE_CHECKING:
     from obsidian_bridge.index.catalogue import Stamp
-    from obsidian_bridge.reports.health import AgeBand, Area, Health
+    from obsidian_bridge.reports.health import Health
 
 _STATE_KEY = "dashboards"
-
-
-@dataclass(kw_only=True)
-class DashboardResult(Result):
-    """Superseded claims are not counted."""
-
-    pages: int
-    claims: int
-    statuses: dict[str, int]
-    freshness: dict[str, int]
-    staleness_threshold_days: int
-    ages: list[AgeBand]
-    areas: list[Area]  # those that most need review
-    disputes: int
-    open_questions: int
-    low_confidence: int
-    provenance: dict[str, int]
-    reports: list[str]
-    html_path: str | None
 
 
 def dashboard(ctx: Context, *, html: Path | None) -> DashboardResult:

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from itertools import starmap
 from operator import itemgetter
 
-from obsidian_bridge.claim_info import age_in_days, freshness
-from obsidian_bridge.context import Context
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.lint.disputes import ClaimKey, Dispute, disputes, open_conflicts
 from obsidian_bridge.lint.facts import Held, PageFacts
 from obsidian_bridge.lint.store import VaultFacts, current_facts
-from obsidian_bridge.lint.surroundings import lookup_key
-from obsidian_bridge.results import Result
+from obsidian_bridge.lint.vault_view import lookup_key
+from obsidian_bridge.results.pages import DigestResult
+from obsidian_bridge.session.claim_info import age_in_days, freshness
+from obsidian_bridge.session.context import Context
 
 _LEAST_CHARS = 200
 _TEXT_CHARS = 240
@@ -26,12 +26,6 @@ _FOOTER = "\nNot shown: {count}. Use wiki_search or wiki_lint.\n"
 _UNSTATED_CONFIDENCE = 0.6
 
 _Weigh = Callable[[PageFacts], float]
-
-
-@dataclass(kw_only=True)
-class DigestResult(Result):
-    text: str  # Markdown; empty when there is nothing to say
-    truncated: bool
 
 
 @dataclass

@@ -5,12 +5,10 @@ from __future__ import annotations
 import shutil
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Literal
 
 from obsidian_bridge.bridge.status import bridge_faults
 from obsidian_bridge.changes.locking import recover_if_crashed, require_no_merge
-from obsidian_bridge.context import Context
 from obsidian_bridge.errors import WikiError, as_wiki_error
 from obsidian_bridge.git.repo import DETACHED, DETACHED_HINT
 from obsidian_bridge.git.runner import LOCK_WAIT_SECONDS
@@ -21,26 +19,12 @@ from obsidian_bridge.operations.compile import compile_vault
 from obsidian_bridge.operations.init import init, missing_ignore_lines
 from obsidian_bridge.operations.search import search_status
 from obsidian_bridge.operations.status import skipped_pages
-from obsidian_bridge.results import Result
+from obsidian_bridge.results.status import Check, DoctorResult
+from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.folder import CONFIG_FILE
 
 _FIX = "Run `obsidian-bridge doctor --fix`."
 _LOW_DISK_BYTES = 50_000_000
-
-
-@dataclass(frozen=True)
-class Check:
-    name: str
-    level: Literal["ok", "warning", "error"]  # a warning leaves the vault healthy
-    message: str
-    hint: str = ""
-
-
-@dataclass(kw_only=True)
-class DoctorResult(Result):
-    healthy: bool
-    checks: list[Check]
-    fixed: list[str]
 
 
 def doctor(ctx: Context, *, fix: bool) -> DoctorResult:

@@ -6,7 +6,6 @@ import re
 from collections.abc import Sequence
 
 from obsidian_bridge import ops
-from obsidian_bridge.context import Context
 from obsidian_bridge.dreaming.beliefs import write_claims
 from obsidian_bridge.dreaming.candidates import Candidate
 from obsidian_bridge.dreaming.diary import check_diary, with_run, with_undo
@@ -14,11 +13,12 @@ from obsidian_bridge.dreaming.facts import Fact
 from obsidian_bridge.dreaming.files import DREAMS, MEMORY, edit, read_text, require_workspace, writing_memory
 from obsidian_bridge.dreaming.memory_file import add_entry, has_entry, remove_entry
 from obsidian_bridge.dreaming.promotion import Promotion, plan_promotion
-from obsidian_bridge.dreaming.results import DreamResult, ExplainResult, UndoResult
 from obsidian_bridge.dreaming.runs import Record, Run, load_record, save_record
 from obsidian_bridge.dreaming.sources import collect
 from obsidian_bridge.dreaming.words import content_words, wording
 from obsidian_bridge.errors import NotFoundError, UsageError
+from obsidian_bridge.results.dreaming import DreamResult, ExplainResult, UndoResult
+from obsidian_bridge.session.context import Context
 
 __all__ = ["DreamResult", "ExplainResult", "UndoResult", "dream", "dream_if_due", "explain", "undo"]
 
@@ -171,7 +171,7 @@ def _run_to_undo(record: Record, name: str | None) -> Run:
 
 
 def _revert(ctx: Context, run: str, commit: str) -> str | None:
-    from obsidian_bridge.operations.apply import apply
+    from obsidian_bridge.operations.apply.batch import apply
 
     reason = f"The dream {run} is taken back."
     return apply(ctx, [ops.Revert(commit)], reason=reason, actor=None, dry_run=False, expect=None).commit

@@ -2,46 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
 
-from obsidian_bridge.claim_info import ClaimInfo, claim_info
 from obsidian_bridge.config.search import Corpus
-from obsidian_bridge.context import Context
 from obsidian_bridge.errors import NotFoundError, UsageError, WikiError
 from obsidian_bridge.index.catalogue import PlacedClaim
-from obsidian_bridge.lookup import claims_named, find_claim, find_page
 from obsidian_bridge.pages.model import Page
-from obsidian_bridge.results import Result, optional
-
-
-@dataclass(frozen=True)
-class Backlink:
-    id: str
-    path: str
-    title: str
-
-
-@dataclass(kw_only=True)
-class PageResult(Result):
-    found: bool = True
-    corpus: str = "wiki"
-    id: str
-    path: str
-    title: str
-    kind: str
-    revision: str
-    content: str  # the body; its lines count from 1, and the first is line `body_line` of the file
-    from_line: int
-    line_count: int
-    total_lines: int
-    body_line: int
-    truncated: bool
-    frontmatter: dict[str, Any] = field(default_factory=dict)  # but `claims`
-    claims: list[ClaimInfo] = field(default_factory=list)
-    backlinks: list[Backlink] = field(default_factory=list)
-    matched_claim_id: str | None = optional()
-    as_of: str | None = optional()  # the commit that was read
+from obsidian_bridge.results.pages import Backlink, PageResult
+from obsidian_bridge.session.claim_info import claim_info
+from obsidian_bridge.session.context import Context
+from obsidian_bridge.session.lookup import claims_named, find_claim, find_page
 
 
 def get(

@@ -8,16 +8,16 @@ from pathlib import Path
 from obsidian_bridge.changes.draft import Draft
 from obsidian_bridge.changes.message import counted
 from obsidian_bridge.changes.transaction import apply_change
-from obsidian_bridge.context import Context
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.imports.batch import Batch, stage_batch
 from obsidian_bridge.imports.chatgpt import gather_chatgpt
 from obsidian_bridge.imports.gather import gather, gather_text
 from obsidian_bridge.imports.okf import gather_okf
-from obsidian_bridge.imports.results import ImportedPage, ImportResult
 from obsidian_bridge.imports.secrets import refusal, secret_notices
+from obsidian_bridge.operations.apply.pages import clean_title
 from obsidian_bridge.operations.compile import compile_vault
-from obsidian_bridge.operations.edit_pages import clean_title
+from obsidian_bridge.results.imports import ImportedPage, ImportResult
+from obsidian_bridge.session.context import Context
 
 _MOST_WARNINGS = 20  # of each sort
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from obsidian_bridge.changes.journal import FileChange, land
@@ -10,14 +10,14 @@ from obsidian_bridge.changes.locking import require_no_merge, writing
 from obsidian_bridge.changes.message import commit_message
 from obsidian_bridge.changes.person import commit_as_person
 from obsidian_bridge.config.settings import VaultMode
-from obsidian_bridge.context import Context
 from obsidian_bridge.errors import UsageError, WikiError
 from obsidian_bridge.git.merge_driver import install_merge_driver
 from obsidian_bridge.git.remote import clone
 from obsidian_bridge.index.claims_file import write_claims_file
 from obsidian_bridge.obsidian import setup
 from obsidian_bridge.pages.model import FOLDERS, RenderMode
-from obsidian_bridge.results import Result
+from obsidian_bridge.results.sync import InitResult
+from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.assets import asset_dir
 from obsidian_bridge.vault.atomic import TEMPORARY_SUFFIX
 from obsidian_bridge.vault.folder import CONFIG_FILE, DEVICE_FOLDERS, STATE_FOLDER
@@ -31,16 +31,6 @@ _IGNORED = (
     ".DS_Store",
     *setup.IGNORED,
 )
-
-
-@dataclass(kw_only=True)
-class InitResult(Result):
-    vault_path: str
-    created: bool  # False when it was a vault already
-    changed: bool
-    files: list[str]
-    commit: str | None
-    pages: int
 
 
 def init(

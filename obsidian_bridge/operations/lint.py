@@ -2,35 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
-from obsidian_bridge.context import Context
 from obsidian_bridge.lint.checks import all_issues
-from obsidian_bridge.lint.clusters import ClaimPair, Cluster, clusters_of
+from obsidian_bridge.lint.clusters import claim_pair, clusters_of
 from obsidian_bridge.lint.disputes import disputes, open_conflicts
-from obsidian_bridge.lint.issues import Issue
 from obsidian_bridge.lint.store import VaultFacts, current_facts
 from obsidian_bridge.operations.dashboard import may_write_reports
 from obsidian_bridge.reports.files import warn_of_reports_left, write_reports
 from obsidian_bridge.reports.lint_report import lint_report
 from obsidian_bridge.reports.markdown import Links
-from obsidian_bridge.results import Result
-
-
-@dataclass(frozen=True)
-class Counts:
-    errors: int
-    warnings: int
-
-
-@dataclass(kw_only=True)
-class LintResult(Result):
-    counts: Counts
-    issues: list[Issue]  # errors first
-    contradictions: list[ClaimPair]  # the surest first
-    duplicates: list[ClaimPair]
-    clusters: list[Cluster]  # empty with `lint.contradictionClustering` off
-    report_path: str | None
+from obsidian_bridge.results.lint import Counts, Issue, LintResult
+from obsidian_bridge.session.context import Context
 
 
 def lint(ctx: Context) -> LintResult:
@@ -42,8 +23,8 @@ def lint(ctx: Context) -> LintResult:
     return LintResult(
         counts=Counts(errors, len(issues) - errors),
         issues=issues,
-        contradictions=list(map(ClaimPair.of, conflicts.contradictions)),
-        duplicates=list(map(ClaimPair.of, conflicts.duplicates)),
+        contradictions=list(map(claim_pair, conflicts.contradictions)),
+        duplicates=list(map(claim_pair, conflicts.duplicates)),
         clusters=clusters_of(ctx, disputes(ctx, conflicts.contradictions)) if clustering else [],
         report_path=_write_report(ctx, facts, issues),
     )

@@ -2,25 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from difflib import get_close_matches
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.errors import NotFoundError, UsageError, WikiError
 from obsidian_bridge.memory.corpus import memory_index, memory_page
 from obsidian_bridge.memory.workspace import Workspace
-from obsidian_bridge.results import Result
-
-
-@dataclass(kw_only=True)
-class MemoryText(Result):
-    corpus: str = "memory"
-    path: str
-    text: str
-    from_line: int  # from the top of the file
-    line_count: int
-    total_lines: int
-    truncated: bool
+from obsidian_bridge.results.pages import MemoryText
+from obsidian_bridge.session.context import Context
 
 
 def memory_get(ctx: Context, path: str, *, from_line: int, lines: int | None) -> MemoryText:

@@ -9,7 +9,7 @@ from pathlib import Path
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.git.repo import Repo
 from obsidian_bridge.git.text_merge import merge_text
-from obsidian_bridge.pages.merge import merge_page
+from obsidian_bridge.pages.merge.page import merge_page
 from obsidian_bridge.vault.folder import STATE_FOLDER, Vault
 from obsidian_bridge.vault.settings_files import load_settings
 

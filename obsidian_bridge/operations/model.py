@@ -2,29 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
 
-from obsidian_bridge.context import Context
-from obsidian_bridge.embeddings import hub
-from obsidian_bridge.embeddings.local import local_model
 from obsidian_bridge.errors import UsageError
+from obsidian_bridge.models import hub
+from obsidian_bridge.models.embeddings.local import local_model
 from obsidian_bridge.operations.search import search_status, update_search_index
-from obsidian_bridge.results import Result, optional
+from obsidian_bridge.results.status import ModelResult
 from obsidian_bridge.search.rerank import RERANKER_FILES
+from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.settings_files import save_setting, user_config_file
-
-
-@dataclass(kw_only=True)
-class ModelResult(Result):
-    provider: str = "local"
-    model: str | None  # None when vectors are turned off
-    present: bool = True
-    folder: Path | None
-    embedded: float | None = optional()  # the share of the vault's pages
-    problem: str | None = optional()
 
 
 def model_status(ctx: Context) -> ModelResult:
@@ -84,7 +73,7 @@ def download_model(ctx: Context, name: str | None = None) -> ModelResult:
 
 
 def distill_model(ctx: Context, name: str, output: Path | None = None) -> ModelResult:
-    from obsidian_bridge.embeddings.distill import distill
+    from obsidian_bridge.models.embeddings.distill import distill
 
     models = platformdirs.user_data_path("obsidian-bridge", appauthor=False) / "models"
     folder = output.expanduser().absolute() if output else models / Path(name).name

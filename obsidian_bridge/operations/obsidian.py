@@ -5,34 +5,15 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.errors import WikiError
-from obsidian_bridge.lookup import find_page
 from obsidian_bridge.obsidian import official_cli
 from obsidian_bridge.obsidian.app import open_page
-from obsidian_bridge.obsidian.probe import ObsidianStatus, probe
-from obsidian_bridge.results import Result, optional
-
-
-@dataclass(kw_only=True)
-class ObsidianReport(Result, ObsidianStatus):
-    """What `status` gives as `obsidianCli`, on its own."""
-
-
-@dataclass(kw_only=True)
-class OpenResult(Result):
-    path: str
-    uri: str | None = optional()  # given where the link was used in place of the CLI
-
-
-@dataclass(kw_only=True)
-class RunResult(Result):
-    arguments: list[str]
-    output: str
-    data: Any = optional()  # the output parsed, where `format=json` was asked for
+from obsidian_bridge.obsidian.probe import probe
+from obsidian_bridge.results.obsidian import ObsidianReport, OpenResult, RunResult
+from obsidian_bridge.session.context import Context
+from obsidian_bridge.session.lookup import find_page
 
 
 def obsidian_status(ctx: Context) -> ObsidianReport:

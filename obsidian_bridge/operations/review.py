@@ -2,29 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
-from obsidian_bridge.claim_info import ClaimInfo
-from obsidian_bridge.context import Context
 from obsidian_bridge.lint.checks import all_issues
-from obsidian_bridge.lint.clusters import Cluster, claims_in_full, clusters_of
+from obsidian_bridge.lint.clusters import claims_in_full, clusters_of
 from obsidian_bridge.lint.disputes import ClaimKey, disputes, open_conflicts
-from obsidian_bridge.lint.issues import REVIEWED_CODES, Issue
+from obsidian_bridge.lint.issues import REVIEWED_CODES
 from obsidian_bridge.lint.store import current_facts
-from obsidian_bridge.results import Result
-
-
-@dataclass(frozen=True)
-class DoubtedClaim:
-    code: str  # lint's
-    reason: str
-    claim: ClaimInfo
-
-
-@dataclass(kw_only=True)
-class ReviewQueue(Result):
-    disputes: list[Cluster]  # the surest first
-    claims: list[DoubtedClaim]  # in the order of `REVIEWED_CODES`, then the oldest first
+from obsidian_bridge.results.lint import DoubtedClaim, Issue, ReviewQueue
+from obsidian_bridge.session.context import Context
 
 
 def review_queue(ctx: Context) -> ReviewQueue:

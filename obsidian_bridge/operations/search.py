@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 from typing import TypeVar, get_args
 
 from obsidian_bridge.config.search import Backend, Corpus
-from obsidian_bridge.context import Context
 from obsidian_bridge.errors import UsageError, WikiError
 from obsidian_bridge.index.index import Index
+from obsidian_bridge.results.search import Mode, SearchFilters, SearchHit, SearchResults, SearchStatus
 from obsidian_bridge.search.backend import Candidate, SearchBackend
 from obsidian_bridge.search.engine import DEPTH, Engine, Found
 from obsidian_bridge.search.filters import Filter
 from obsidian_bridge.search.hits import as_written, external_hit, make_hit
 from obsidian_bridge.search.query import Query, parse_query
 from obsidian_bridge.search.ranking import Ranked, Ranker
-from obsidian_bridge.search.results import Mode, SearchFilters, SearchHit, SearchResults, SearchStatus
 from obsidian_bridge.search.semantic import Embedder
+from obsidian_bridge.session.context import Context
 
 T = TypeVar("T")
 
@@ -106,7 +106,7 @@ def search(
 
 def related(ctx: Context, lookup: str, *, max_results: int = 10) -> SearchResults:
     """The pages most like a given one."""
-    from obsidian_bridge.lookup import find_page
+    from obsidian_bridge.session.lookup import find_page
 
     page = find_page(ctx, lookup)
     page = ctx.catalogue.page(page.path) or page

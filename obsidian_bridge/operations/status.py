@@ -2,52 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
 
-from obsidian_bridge.bridge.status import BridgeStatus, bridge_status
-from obsidian_bridge.context import Context
-from obsidian_bridge.git.sync_state import SyncState, read_sync_state
-from obsidian_bridge.obsidian.probe import ObsidianStatus, probe
+from obsidian_bridge.bridge.status import bridge_status
+from obsidian_bridge.git.sync_state import read_sync_state
+from obsidian_bridge.obsidian.probe import probe
 from obsidian_bridge.operations.search import search_status
 from obsidian_bridge.pages.model import FOLDERS
-from obsidian_bridge.results import Result
-from obsidian_bridge.search.results import SearchStatus
-
-
-@dataclass(frozen=True)
-class SkippedPage:
-    path: str
-    line: int
-    reason: str
-
-
-@dataclass(frozen=True)
-class GitStatus:
-    head: str | None = None
-    uncommitted: int = 0
-
-
-@dataclass(kw_only=True)
-class StatusResult(Result):
-    vault_path: str
-    vault_exists: bool = True
-    vault_mode: str
-    vault_scope: str
-    render_mode: str
-    read_only: bool
-    pages: int
-    page_counts: dict[str, int]
-    claims: int
-    claim_counts: dict[str, int]
-    disputes: int  # contested claims
-    needs_review: int  # believed claims past the staleness threshold
-    skipped: list[SkippedPage]
-    git: GitStatus
-    sync: SyncState
-    search: SearchStatus
-    bridge: BridgeStatus
-    obsidian_cli: ObsidianStatus
+from obsidian_bridge.results.status import GitStatus, SkippedPage, StatusResult
+from obsidian_bridge.results.sync import SyncState
+from obsidian_bridge.session.context import Context
 
 
 def status(ctx: Context) -> StatusResult:

@@ -4,44 +4,25 @@ from __future__ import annotations
 
 import random
 import time
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from obsidian_bridge.changes.locking import writing
 from obsidian_bridge.changes.person import record_edits
-from obsidian_bridge.context import Context
 from obsidian_bridge.errors import WikiError, as_wiki_error
 from obsidian_bridge.git.remote import Remote, Upstream, find_upstream
 from obsidian_bridge.git.repo import DETACHED, DETACHED_HINT
 from obsidian_bridge.git.sync_state import save_sync_state
 from obsidian_bridge.operations.compile import compile_vault
 from obsidian_bridge.operations.dashboard import refresh_dashboards
-from obsidian_bridge.results import Result
+from obsidian_bridge.results.sync import Commit, SyncResult
+from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.atomic import FileChangedError
 from obsidian_bridge.vault.lock import locked
 
 if TYPE_CHECKING:
-    from obsidian_bridge.changes.tree_merge import MergeConflict
+    pass
 
 _ROUNDS = 6
-
-
-@dataclass(frozen=True)
-class Commit:
-    commit: str
-    subject: str
-
-
-@dataclass(kw_only=True)
-class SyncResult(Result):
-    committed: bool = False
-    pulled: bool = False
-    pushed: bool = False
-    conflicts: list[MergeConflict] = field(default_factory=list)
-    commits: list[Commit] = field(default_factory=list)  # those made here, merges aside
-    has_remote: bool = False
-    pages: int = 0
-    claims: int = 0
 
 
 def sync(ctx: Context) -> SyncResult:

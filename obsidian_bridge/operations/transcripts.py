@@ -5,33 +5,22 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 import msgspec
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.dreaming.files import edit, read_text, require_workspace, writing_memory
 from obsidian_bridge.dreaming.session_notes import missing_turns, note_path, with_turns
 from obsidian_bridge.dreaming.turns import Cursor, Reading, Turn, read_transcript
 from obsidian_bridge.errors import NotFoundError, UsageError, WikiError, as_wiki_error
 from obsidian_bridge.memory.workspace import Workspace
-from obsidian_bridge.progress import track
-from obsidian_bridge.results import Result
+from obsidian_bridge.results.imports import TranscriptsResult
+from obsidian_bridge.results.progress import track
+from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.atomic import read_if_present, write_atomic
 
 _CURSORS = "transcript-cursors.json"
-
-
-@dataclass(kw_only=True)
-class TranscriptsResult(Result):
-    files: int = 0
-    turns: int = 0  # those that are new
-    left_out: int = 0  # tool output, and turns that are not the owner's or the agent's
-    notes: list[str] = field(default_factory=list)  # those that changed, in the workspace
-    skipped: list[str] = field(default_factory=list)  # files that could not be read
-    dry_run: bool = False
 
 
 def import_transcripts(ctx: Context, paths: Sequence[Path], *, dry_run: bool = False) -> TranscriptsResult:

@@ -7,12 +7,13 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from obsidian_bridge.calls import Calls
-from obsidian_bridge.context import Context
 from obsidian_bridge.errors import WikiError, as_wiki_error
 from obsidian_bridge.index.catalogue import Stamp
-from obsidian_bridge.operations.sync import SyncResult, sync
-from obsidian_bridge.results import Result
+from obsidian_bridge.operations.sync import sync
+from obsidian_bridge.results.base import Result
+from obsidian_bridge.results.sync import SyncResult
+from obsidian_bridge.session.calls import Calls
+from obsidian_bridge.session.context import Context
 
 _LONGEST_TICK_SECONDS = 1.0
 

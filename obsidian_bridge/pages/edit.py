@@ -9,7 +9,7 @@ from typing import Any
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.pages.frontmatter import read_frontmatter, written_key
 from obsidian_bridge.pages.model import Page, Style
-from obsidian_bridge.pages.yaml_edit import rewrite_frontmatter
+from obsidian_bridge.pages.yaml.edit import rewrite_frontmatter
 
 
 def require_writable(page: Page) -> None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from frontmatter.default_handlers import YAMLHandler
 
 from obsidian_bridge.pages.model import fold_key
-from obsidian_bridge.pages.yaml_rules import Node, YamlError, compose
+from obsidian_bridge.pages.yaml.read import Node, YamlError, compose
 
 FIRST_LINE = 2  # of the YAML, in the file
 

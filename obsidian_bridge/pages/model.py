@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Literal
 
+from obsidian_bridge.results.claims import Status
+
 Kind = Literal["source", "entity", "concept", "synthesis", "report", "note"]
-Status = Literal["active", "contested", "resolved", "stale"]
 RenderMode = Literal["obsidian", "plain"]
 ClaimShape = Literal["brief", "openclaw"]
 

@@ -6,12 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from obsidian_bridge import limits
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.pages import blocks, markdown
-from obsidian_bridge.pages.claim_entries import KEYS, claim_nodes, read_claims, read_value
-from obsidian_bridge.pages.claims_block import HEADING, agrees, by_anchor, read_rows
-from obsidian_bridge.pages.conflict_labels import find_conflicts
+from obsidian_bridge.pages.claims.block import HEADING, agrees, by_anchor, read_rows
+from obsidian_bridge.pages.claims.entries import KEYS, claim_nodes, read_claims, read_value
 from obsidian_bridge.pages.frontmatter import (
     FIRST_LINE,
     child,
@@ -23,10 +21,12 @@ from obsidian_bridge.pages.frontmatter import (
     written_key,
 )
 from obsidian_bridge.pages.links import find_links, whole_link
+from obsidian_bridge.pages.merge.conflict_labels import find_conflicts
 from obsidian_bridge.pages.model import BlockState, Claim, Heading, Link, Note, Page, Problem
 from obsidian_bridge.pages.names import derived_page_id, kind_of, revision_of, stem_of
 from obsidian_bridge.pages.values import read_confidence, read_date
-from obsidian_bridge.pages.yaml_rules import Node, YamlError
+from obsidian_bridge.pages.yaml.read import Node, YamlError
+from obsidian_bridge.text import limits
 
 _DATED_NAME = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
 _CLAIMS_KEY = re.compile(r"^claims:[ \t]*+\r?\n[ \t]*+- ", re.MULTILINE | re.IGNORECASE)

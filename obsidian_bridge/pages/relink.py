@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 from obsidian_bridge.pages.blocks import CLAIMS, find_block
-from obsidian_bridge.pages.claim_entries import EVIDENCE_SOURCE_KEYS, KEYS
-from obsidian_bridge.pages.claims_block import by_anchor, read_rows, write_rows
+from obsidian_bridge.pages.claims.block import by_anchor, read_rows, write_rows
+from obsidian_bridge.pages.claims.entries import EVIDENCE_SOURCE_KEYS, KEYS
 from obsidian_bridge.pages.edit import require_writable
 from obsidian_bridge.pages.frontmatter import find_fence, read_frontmatter, text_of
 from obsidian_bridge.pages.links import find_links, whole_link, write_target
@@ -16,8 +16,8 @@ from obsidian_bridge.pages.markdown import BLANK, splice, without_code
 from obsidian_bridge.pages.model import Page, fold_key
 from obsidian_bridge.pages.parse import parse_page
 from obsidian_bridge.pages.resolve import is_url, source_target
-from obsidian_bridge.pages.yaml_edit import rewrite_frontmatter
-from obsidian_bridge.pages.yaml_rules import Node
+from obsidian_bridge.pages.yaml.edit import rewrite_frontmatter
+from obsidian_bridge.pages.yaml.read import Node
 
 NewTarget = Callable[[str], str | None]
 

@@ -8,7 +8,7 @@ import unicodedata
 from datetime import date, datetime
 
 from obsidian_bridge.errors import UsageError
-from obsidian_bridge.pages.model import Status
+from obsidian_bridge.results.claims import Status
 
 _STATUSES: dict[str, Status] = {
     "active": "active",

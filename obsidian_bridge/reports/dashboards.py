@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.lint.disputes import Dispute
 from obsidian_bridge.lint.facts import LOW_CONFIDENCE, Held
 from obsidian_bridge.reports.directory import directories
 from obsidian_bridge.reports.files import current_reports, report_path
-from obsidian_bridge.reports.health import PROVENANCE_LABELS, AgeBand, Area, Health
+from obsidian_bridge.reports.health import PROVENANCE_LABELS, Health
 from obsidian_bridge.reports.markdown import MOST_ROWS, NOTHING, Links, and_more, fill, percent, plain, table
 from obsidian_bridge.reports.recent import RecentChange, recent_changes
+from obsidian_bridge.results.lint import AgeBand, Area
+from obsidian_bridge.session.context import Context
 
 _MOST_DISPUTES = 30
 _MOST_SIDES = 10

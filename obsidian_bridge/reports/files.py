@@ -9,10 +9,10 @@ from obsidian_bridge.changes.journal import FileChange, land
 from obsidian_bridge.changes.locking import require_no_merge, writing
 from obsidian_bridge.changes.message import commit_message
 from obsidian_bridge.changes.person import PROGRAM
-from obsidian_bridge.context import Context
 from obsidian_bridge.git.repo import literal, nul_split
 from obsidian_bridge.pages.blocks import write_block
 from obsidian_bridge.pages.resolve import link_name
+from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.atomic import swap
 
 COMMIT_OP = "report"

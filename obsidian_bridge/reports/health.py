@@ -6,15 +6,15 @@ import heapq
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.lint.ages import age_reader
 from obsidian_bridge.lint.disputes import ClaimKey, disputes, open_conflicts
 from obsidian_bridge.lint.facts import LOW_CONFIDENCE, Held, PageFacts
 from obsidian_bridge.lint.store import current_facts
+from obsidian_bridge.results.lint import AgeBand, Area
+from obsidian_bridge.session.context import Context
 
 PROVENANCE_LABELS = {
     "vault": "In the vault",
@@ -27,24 +27,6 @@ MOST_COMPARED_QUICKLY = 10_000  # claims; with more, comparing would take most o
 
 _MOST_RANKED = 20
 _BAND_ENDS = (0.5, 1, 3, 6, 12)  # in multiples of the staleness threshold
-
-
-@dataclass(frozen=True)
-class AgeBand:
-    label: str  # in days, such as `31-90`
-    claims: int
-    stale: bool
-
-
-@dataclass(frozen=True)
-class Area:
-    """A tag, the folder of pages that have no tag, or one page."""
-
-    name: str
-    claims: int
-    to_review: int  # stale, disputed or both
-    stale: int
-    disputed: int
 
 
 class Health:

@@ -6,10 +6,10 @@ from urllib.parse import quote
 
 import jinja2
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.lint.facts import PageFacts
 from obsidian_bridge.reports.health import PROVENANCE_LABELS, Health
 from obsidian_bridge.reports.recent import recent_changes
+from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.assets import asset_dir
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from obsidian_bridge.lint.issues import Issue, by_code
+from obsidian_bridge.lint.issues import by_code
 from obsidian_bridge.reports.markdown import Links, fill, plain, table
+from obsidian_bridge.results.lint import Issue
 
 _MOST_OF_A_CODE = 50
 

@@ -6,10 +6,10 @@ import re
 from dataclasses import dataclass
 from itertools import islice
 
-from obsidian_bridge.context import Context
 from obsidian_bridge.lint.facts import PageFacts
 from obsidian_bridge.lint.store import VaultFacts
 from obsidian_bridge.reports.files import COMMIT_OP
+from obsidian_bridge.session.context import Context
 
 _MOST_COMMITS = 30
 _MOST_NAMED = 3

@@ -11,11 +11,10 @@ from typing import TYPE_CHECKING
 
 from tantivy import Searcher
 
-from obsidian_bridge.context import Context
-from obsidian_bridge.embeddings.provider import Provider
 from obsidian_bridge.index.index import Index
 from obsidian_bridge.index.keywords import KeywordIndex
 from obsidian_bridge.index.records import SectionRecord, records_of
+from obsidian_bridge.models.embeddings.provider import Provider
 from obsidian_bridge.pages.model import Page
 from obsidian_bridge.search.backend import Candidate
 from obsidian_bridge.search.candidates import Candidates
@@ -33,6 +32,7 @@ from obsidian_bridge.search.ranking import (
 from obsidian_bridge.search.relatedness import is_related, near_the_best
 from obsidian_bridge.search.semantic import Embedder, Semantic
 from obsidian_bridge.search.weights import Term, sequence_query, weigh
+from obsidian_bridge.session.context import Context
 
 if TYPE_CHECKING:
     from obsidian_bridge.index.vectors import Likeness, VectorSearch

@@ -16,8 +16,8 @@ from obsidian_bridge.index.records import PassageRecord
 from obsidian_bridge.index.tables import name_key
 from obsidian_bridge.pages.model import FOLDERS, Kind
 from obsidian_bridge.pages.values import read_confidence
-from obsidian_bridge.periods import read_period
-from obsidian_bridge.search.results import SearchFilters
+from obsidian_bridge.results.search import SearchFilters
+from obsidian_bridge.text.periods import read_period
 
 _PLURALS = {"notes": "note", **{folder: kind for kind, folder in FOLDERS.items()}}
 

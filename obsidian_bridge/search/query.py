@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from obsidian_bridge import limits
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.index.dates import Period, period_named
 from obsidian_bridge.index.terms import find_words, fold, grams, is_unspaced, stem, terms_of
+from obsidian_bridge.text import limits
 
 _QUOTED = re.compile(r'["“„＂]([^"“”„＂]+)["”“＂]')
 _NUMBERED = re.compile(r"\d\D*\d|[-_#]\d")

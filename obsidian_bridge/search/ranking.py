@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from obsidian_bridge.index.dates import Period
 from obsidian_bridge.index.records import PassageRecord, SectionRecord
+from obsidian_bridge.results.search import Mode
 from obsidian_bridge.search.filters import Filter
 from obsidian_bridge.search.matching import SectionMatch
-from obsidian_bridge.search.results import Mode
 
 if TYPE_CHECKING:
     from obsidian_bridge.index.vectors import Likeness

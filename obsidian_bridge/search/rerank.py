@@ -6,12 +6,12 @@ import math
 from importlib.util import find_spec
 from typing import Any
 
-from obsidian_bridge.context import Context
-from obsidian_bridge.embeddings import hub
 from obsidian_bridge.errors import MissingExtraError, WikiError
+from obsidian_bridge.models import hub
 from obsidian_bridge.search.engine import Engine, Found
 from obsidian_bridge.search.hits import passage_text
 from obsidian_bridge.search.query import Query
+from obsidian_bridge.session.context import Context
 
 RERANKER_FILES = (*hub.MODEL_FILES, "tokenizer_config.json")
 

@@ -8,13 +8,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
-from obsidian_bridge.context import Context
-from obsidian_bridge.embeddings import hub
-from obsidian_bridge.embeddings.local import LocalModel, local_model
-from obsidian_bridge.embeddings.provider import Provider
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.index.index import Index, is_damage
 from obsidian_bridge.index.vector_file import VectorFile
+from obsidian_bridge.models import hub
+from obsidian_bridge.models.embeddings.local import LocalModel, local_model
+from obsidian_bridge.models.embeddings.provider import Provider
+from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.policy import Policy
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class Embedder:
         if settings.embeddings.provider == "local":
             return local_model(settings.search.model)
         if self._hosted is None:
-            from obsidian_bridge.embeddings.hosted.providers import open_provider
+            from obsidian_bridge.models.embeddings.hosted.providers import open_provider
 
             self._hosted = open_provider(settings.embeddings)
         return self._hosted

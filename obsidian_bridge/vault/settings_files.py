@@ -14,7 +14,7 @@ import platformdirs
 from obsidian_bridge.config.layers import Layer, combine
 from obsidian_bridge.config.settings import Settings
 from obsidian_bridge.errors import UsageError, WikiError
-from obsidian_bridge.pages.yaml_rules import load_yaml
+from obsidian_bridge.pages.yaml.read import load_yaml
 from obsidian_bridge.vault.atomic import read_if_present, write_atomic
 from obsidian_bridge.vault.folder import CONFIG_FILE, LOCAL_CONFIG_FILE, STATE_FOLDER, Vault
 

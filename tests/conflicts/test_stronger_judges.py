@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from obsidian_bridge.conflicts.nli import NliJudge
-from tests.services.loopback import KEY, Reply, Server
+from tests.fakes.loopback import KEY, Reply, Server
 
 SEALED, EDITED = "Nobody can alter a sent invoice.", "Agents fix typos by editing the sent invoice."
 

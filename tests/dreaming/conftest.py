@@ -3,7 +3,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from obsidian_bridge.context import Context
+from obsidian_bridge.session.context import Context
 
 
 class Agent:

@@ -4,7 +4,6 @@ import sys
 
 import pytest
 
-from tests.core.conftest import kiln  # noqa: F401
 from tests.tiny_model import build_tiny_model
 
 

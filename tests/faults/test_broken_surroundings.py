@@ -1,4 +1,4 @@
-"""A full disk, a read-only vault, no Git, and damaged caches. A failing hook is in tests/core."""
+"""A full disk, a read-only vault, no Git, and damaged caches. A failing hook is in tests/git."""
 
 import os
 import shutil
@@ -9,7 +9,7 @@ import pytest
 
 from obsidian_bridge import Wiki, ops
 from obsidian_bridge.vault import atomic
-from tests.core.kiln import PATH, claims
+from tests.kiln import PATH, claims
 
 
 class Disk:

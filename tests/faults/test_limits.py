@@ -6,7 +6,7 @@ import pytest
 
 from obsidian_bridge import ops
 from obsidian_bridge.errors import WikiError
-from tests.core.kiln import PATH
+from tests.kiln import PATH
 
 resource = pytest.importorskip("resource")
 

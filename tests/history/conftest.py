@@ -1,7 +1,7 @@
 import pytest
 
 from obsidian_bridge import Wiki
-from tests.core.kiln import PAGE, PATH
+from tests.kiln import PAGE, PATH
 
 
 @pytest.fixture

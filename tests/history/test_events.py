@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from obsidian_bridge import Wiki, WikiError, ops
-from tests.core.kiln import PATH, edit
+from tests.kiln import PATH, edit
 
 
 def story(wiki, lookup=None, **options):

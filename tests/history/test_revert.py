@@ -6,10 +6,10 @@ import pytest
 
 from obsidian_bridge import WikiError, ops
 from obsidian_bridge.history.undo_page import undo_page
-from obsidian_bridge.pages.claims_edit import set_claims
+from obsidian_bridge.pages.claims.edit import set_claims
 from obsidian_bridge.pages.model import Claim, Style
 from obsidian_bridge.pages.parse import parse_page
-from tests.core.kiln import PAGE, PATH, claims, edit
+from tests.kiln import PAGE, PATH, claims, edit
 
 PICTURE = b"\x89PNG\r\n\x1a\n\0 not much of a picture"
 

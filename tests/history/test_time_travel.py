@@ -5,8 +5,8 @@ from datetime import datetime
 import pytest
 
 from obsidian_bridge import WikiError, ops
-from obsidian_bridge.periods import read_period
-from tests.core.kiln import PATH, edit
+from obsidian_bridge.text.periods import read_period
+from tests.kiln import PATH, edit
 
 NOW = datetime(2026, 4, 15, 10, 30)  # a Wednesday
 

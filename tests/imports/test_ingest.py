@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from obsidian_bridge import Wiki, limits
+from obsidian_bridge import Wiki
+from obsidian_bridge.text import limits
 
 TOKEN = "ghp" + "_a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 

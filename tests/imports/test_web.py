@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from obsidian_bridge import limits
 from obsidian_bridge.imports import web
+from obsidian_bridge.text import limits
 
 ARTICLE = (
     "<title>Shop</title><nav>Menu {}</nav><main><h1>Kiln</h1><p>{} <a href='cones'>tiles</a>.</p></main>"

@@ -9,7 +9,7 @@ from obsidian_bridge.operations.demo import copy_sample
 from obsidian_bridge.pages.parse import parse_page
 from obsidian_bridge.vault.assets import asset_dir
 from obsidian_bridge.vault.settings_files import user_config_file
-from tests.services.loopback import Server
+from tests.fakes.loopback import Server
 
 
 def test_the_tour_shows_what_it_says(cli, tmp_path):

@@ -8,7 +8,7 @@ import pytest
 
 from obsidian_bridge import Wiki
 from obsidian_bridge.obsidian.setup import HOME_PAGE
-from obsidian_bridge.pages.yaml_rules import load_yaml
+from obsidian_bridge.pages.yaml.read import load_yaml
 
 PLUGIN = ".obsidian/plugins/obsidian-bridge"
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from obsidian_bridge.git.leftovers import RunningMarker
 from obsidian_bridge.git.runner import Runner
 from obsidian_bridge.git.text_merge import merge_text
-from obsidian_bridge.pages.claims_edit import set_claims
+from obsidian_bridge.pages.claims.edit import set_claims
 from obsidian_bridge.pages.model import Claim, Style
 from obsidian_bridge.pages.parse import parse_page
 from obsidian_bridge.vault.folder import Vault

@@ -5,8 +5,8 @@ import pytest
 
 from obsidian_bridge.errors import UsageError, WikiError
 from obsidian_bridge.pages.blocks import GENERATED, HUMAN, read_block, strip_blocks, write_block
-from obsidian_bridge.pages.claims_edit import set_claims
-from obsidian_bridge.pages.diff import ClaimChange, diff_claims
+from obsidian_bridge.pages.claims.diff import ClaimChange, diff_claims
+from obsidian_bridge.pages.claims.edit import set_claims
 from obsidian_bridge.pages.edit import new_page, set_fields, touch
 from obsidian_bridge.pages.model import Claim, Style
 from tests.pages.kit import BARE, END, FUEL, HEAT, STYLE, line_of, parse, with_claims

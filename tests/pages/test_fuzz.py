@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from obsidian_bridge.errors import WikiError
-from obsidian_bridge.pages.claims_edit import set_claims
+from obsidian_bridge.pages.claims.edit import set_claims
+from obsidian_bridge.pages.claims.reconcile import needs_reconcile, reconcile
 from obsidian_bridge.pages.edit import set_fields
 from obsidian_bridge.pages.frontmatter import find_fence
-from obsidian_bridge.pages.merge import merge_page
+from obsidian_bridge.pages.merge.page import merge_page
 from obsidian_bridge.pages.parse import parse_page
-from obsidian_bridge.pages.reconcile import needs_reconcile, reconcile
 from obsidian_bridge.pages.relink import retarget
 from tests.pages import kit
 from tests.pages.kit import END, FUEL, HEAT, PATH, START, STYLE, STYLES, TODAY, mangled, parse, seeded

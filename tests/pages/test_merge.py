@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from obsidian_bridge.pages.claims_edit import set_claims
+from obsidian_bridge.pages.claims.edit import set_claims
 from obsidian_bridge.pages.edit import set_fields
-from obsidian_bridge.pages.merge import merge_page
+from obsidian_bridge.pages.merge.page import merge_page
 from obsidian_bridge.pages.model import Claim, Style
 from tests.pages.kit import (
     BARE,

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from obsidian_bridge import limits
 from obsidian_bridge.pages.model import Claim, Heading, Note
 from obsidian_bridge.pages.parse import parse_page
+from obsidian_bridge.text import limits
 from tests.pages.kit import END, HEAT, PATH, START, codes, parse, with_claims
 
 CLEAN = """---

@@ -7,13 +7,13 @@ import pytest
 import yaml
 
 from obsidian_bridge.pages.blocks import GENERATED, HUMAN, read_block, write_block
-from obsidian_bridge.pages.claim_lines import read_line, render_line
-from obsidian_bridge.pages.claims_edit import set_claims
+from obsidian_bridge.pages.claims.bullets import read_line, render_line
+from obsidian_bridge.pages.claims.edit import set_claims
+from obsidian_bridge.pages.claims.reconcile import needs_reconcile, reconcile
 from obsidian_bridge.pages.edit import new_page, set_fields
 from obsidian_bridge.pages.frontmatter import find_fence
-from obsidian_bridge.pages.merge import merge_page
+from obsidian_bridge.pages.merge.page import merge_page
 from obsidian_bridge.pages.model import Claim
-from obsidian_bridge.pages.reconcile import needs_reconcile, reconcile
 from tests.pages import kit
 from tests.pages.kit import END, PATH, STYLE, STYLES, TODAY, parse, seeded
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from obsidian_bridge.pages.claims_edit import set_claims
+from obsidian_bridge.pages.claims.edit import set_claims
+from obsidian_bridge.pages.claims.reconcile import needs_reconcile
 from obsidian_bridge.pages.parse import parse_page
-from obsidian_bridge.pages.reconcile import needs_reconcile
 from obsidian_bridge.pages.resolve import Resolver, has_fragment, link_name
 from tests.pages.kit import STYLE, parse
 

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from obsidian_bridge.pages.claims_edit import set_claims
+from obsidian_bridge.pages.claims.edit import set_claims
+from obsidian_bridge.pages.claims.reconcile import needs_reconcile, reconcile
 from obsidian_bridge.pages.model import Claim, Style
-from obsidian_bridge.pages.reconcile import needs_reconcile, reconcile
 from tests.pages.kit import END, FUEL, HEAT, START, STYLE, TODAY, codes, line_of, parse, with_claims
 
 BASE = with_claims(HEAT, FUEL)

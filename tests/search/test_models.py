@@ -15,8 +15,8 @@ import pytest
 from model2vec import StaticModel
 from safetensors.numpy import load_file, save_file
 
-from obsidian_bridge.embeddings import local
-from obsidian_bridge.embeddings.hub import MODEL_FILES
+from obsidian_bridge.models.embeddings import local
+from obsidian_bridge.models.hub import MODEL_FILES
 from tests.tiny_model import build_tiny_model
 
 

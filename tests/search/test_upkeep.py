@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from obsidian_bridge import Wiki
-from obsidian_bridge.embeddings.local import LocalModel
 from obsidian_bridge.index import keywords
+from obsidian_bridge.models.embeddings.local import LocalModel
 
 
 def names(wiki, query):

@@ -12,7 +12,7 @@ from obsidian_bridge.cli.session import open_wiki, session, show
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from obsidian_bridge.cli.registration import Registrations
+    from obsidian_bridge.results.hosts import Registrations
 
 _read_only = click.option("--read-only", is_flag=True, help="Refuse every write.")
 
@@ -55,7 +55,8 @@ def connect_command(client: str | None, read_only: bool, skill: bool) -> None:
 
     It changes nothing. Without a client, it prints the steps for each.
     """
-    from obsidian_bridge.cli.registration import Skill, registrations
+    from obsidian_bridge.cli.registration import registrations
+    from obsidian_bridge.results.hosts import Skill
     from obsidian_bridge.vault.assets import asset_dir
 
     if skill:

@@ -8,14 +8,15 @@ from typing import IO, TYPE_CHECKING, Any
 
 import click
 
-from obsidian_bridge import limits, ops
+from obsidian_bridge import ops
 from obsidian_bridge.cli.session import open_wiki, show
 from obsidian_bridge.errors import UsageError, WikiError
+from obsidian_bridge.text import limits
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from obsidian_bridge.operations.apply import ApplyResult
+    from obsidian_bridge.results.apply import ApplyResult
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -185,7 +186,7 @@ def _batch(file: IO[str]) -> list[Any]:
     """
     import json
 
-    from obsidian_bridge.pages.yaml_rules import load_yaml
+    from obsidian_bridge.pages.yaml.read import load_yaml
 
     text = _read(file, limits.IMPORT_BYTES)
     try:

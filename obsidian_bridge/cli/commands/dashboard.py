@@ -12,7 +12,7 @@ from obsidian_bridge.cli.session import open_wiki, show
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from obsidian_bridge.operations.dashboard import DashboardResult
+    from obsidian_bridge.results.lint import DashboardResult
 
 _BAR_WIDTH = 30
 _AREAS_SHOWN = 8

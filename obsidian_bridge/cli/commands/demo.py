@@ -13,7 +13,7 @@ import click
 
 from obsidian_bridge import ops
 from obsidian_bridge.cli.session import open_wiki, print_json, session, show
-from obsidian_bridge.results import Result
+from obsidian_bridge.results.base import Result
 
 if TYPE_CHECKING:
     from obsidian_bridge.vault.folder import Vault

@@ -13,9 +13,9 @@ from obsidian_bridge.cli.session import open_wiki, show
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from obsidian_bridge.dreaming.results import CandidateInfo
     from obsidian_bridge.operations.dream import DreamResult, ExplainResult, UndoResult
-    from obsidian_bridge.operations.transcripts import TranscriptsResult
+    from obsidian_bridge.results.dreaming import CandidateInfo
+    from obsidian_bridge.results.imports import TranscriptsResult
 
 _MOST_WAITING = 5
 

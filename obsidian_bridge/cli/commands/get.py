@@ -11,7 +11,7 @@ from obsidian_bridge.cli.session import open_wiki, show
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from obsidian_bridge.operations.get import PageResult
+    from obsidian_bridge.results.pages import PageResult
 
 
 @click.command("get")

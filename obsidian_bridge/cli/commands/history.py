@@ -11,7 +11,7 @@ from obsidian_bridge.cli.session import open_wiki, show
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from obsidian_bridge.operations.history import BeliefChanges, HistoryResult
+    from obsidian_bridge.results.history import BeliefChanges, HistoryResult
 
 
 @click.command("history")

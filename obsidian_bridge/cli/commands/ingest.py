@@ -17,7 +17,7 @@ from obsidian_bridge.errors import WikiError
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from obsidian_bridge.imports.results import ImportResult
+    from obsidian_bridge.results.imports import ImportResult
 
 _MOST_ROWS = 30
 _dry_run = click.option("--dry-run", is_flag=True, help="Show what would change, and write nothing.")

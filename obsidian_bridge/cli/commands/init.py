@@ -14,7 +14,7 @@ from obsidian_bridge.cli.session import open_wiki, show
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from obsidian_bridge.operations.init import InitResult
+    from obsidian_bridge.results.sync import InitResult
 
 
 @click.command("init")

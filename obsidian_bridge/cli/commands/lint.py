@@ -12,8 +12,7 @@ from obsidian_bridge.cli.session import open_wiki, session, show
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from obsidian_bridge.lint.issues import Issue
-    from obsidian_bridge.operations.lint import LintResult
+    from obsidian_bridge.results.lint import Issue, LintResult
 
 _SHOWN = {"error": 25, "warning": 8}  # of each code
 

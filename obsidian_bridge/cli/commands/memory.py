@@ -11,8 +11,8 @@ from obsidian_bridge.cli.session import open_wiki, show
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from obsidian_bridge.bridge.mirror import BridgeResult
-    from obsidian_bridge.operations.memory import MemoryText
+    from obsidian_bridge.results.imports import BridgeResult
+    from obsidian_bridge.results.pages import MemoryText
 
 
 @click.group("memory")

@@ -12,7 +12,7 @@ from obsidian_bridge.cli.session import open_wiki, show
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from obsidian_bridge.operations.model import ModelResult
+    from obsidian_bridge.results.status import ModelResult
 
 
 @click.group("model", invoke_without_command=True)

@@ -11,7 +11,7 @@ from obsidian_bridge.cli.session import open_wiki, show
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from obsidian_bridge.operations.obsidian import ObsidianReport, OpenResult, RunResult
+    from obsidian_bridge.results.obsidian import ObsidianReport, OpenResult, RunResult
 
 
 class _PassThroughGroup(click.Group):

@@ -13,7 +13,7 @@ from obsidian_bridge.errors import UsageError
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from obsidian_bridge.operations.review import ReviewQueue
+    from obsidian_bridge.results.lint import ReviewQueue
 
 
 @click.command("review")

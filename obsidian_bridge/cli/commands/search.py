@@ -11,7 +11,7 @@ from obsidian_bridge.cli.session import open_wiki, show
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from obsidian_bridge.search.results import SearchHit, SearchResults
+    from obsidian_bridge.results.search import SearchHit, SearchResults
 
 _MODES = ["auto", "find-person", "route-question", "source-evidence", "raw-claim"]
 _max_results = click.option(
@@ -44,7 +44,7 @@ def search_command(query: tuple[str, ...], min_confidence: str | None, **options
     '"error budget" policy'. Put -- before a query that starts with a dash.
     """
     from obsidian_bridge.pages.values import read_confidence
-    from obsidian_bridge.search.results import SearchFilters
+    from obsidian_bridge.results.search import SearchFilters
 
     filters = SearchFilters(
         kinds=options.pop("kind"),

@@ -12,9 +12,8 @@ from obsidian_bridge.cli.session import open_wiki, show
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from obsidian_bridge.operations.compile import CompileResult
-    from obsidian_bridge.operations.doctor import DoctorResult
-    from obsidian_bridge.operations.status import StatusResult
+    from obsidian_bridge.results.lint import CompileResult
+    from obsidian_bridge.results.status import DoctorResult, StatusResult
 
 _MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "error": ("✗", "red")}
 

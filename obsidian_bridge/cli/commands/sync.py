@@ -13,7 +13,7 @@ from obsidian_bridge.errors import WikiError
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from obsidian_bridge.operations.sync import SyncResult
+    from obsidian_bridge.results.sync import SyncResult
 
 
 @click.command("sync")

@@ -15,7 +15,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
 from obsidian_bridge.errors import WikiError
-from obsidian_bridge.http import JsonClient, ServiceError
+from obsidian_bridge.network.http import JsonClient, ServiceError
 from obsidian_bridge.search.backend import Candidate
 from obsidian_bridge.search.backends.honcho_api import MOST_ITEMS, HonchoApi
 from obsidian_bridge.search.backends.mirror import (
@@ -31,7 +31,7 @@ from obsidian_bridge.search.backends.mirror import (
 from obsidian_bridge.vault.atomic import read_if_present, write_atomic
 
 if TYPE_CHECKING:
-    from obsidian_bridge.context import Context
+    from obsidian_bridge.session.context import Context
 
 T = TypeVar("T")
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from obsidian_bridge.http import PATIENT, QUICK, JsonClient, ServiceError
+from obsidian_bridge.network.http import PATIENT, QUICK, JsonClient, ServiceError
 
 T = TypeVar("T")
 

@@ -25,7 +25,7 @@ from obsidian_bridge.vault.lock import BusyError, locked
 from obsidian_bridge.vault.policy import Policy
 
 if TYPE_CHECKING:
-    from obsidian_bridge.context import Context
+    from obsidian_bridge.session.context import Context
 
 FINISH_HINT = "Run `obsidian-bridge compile` with `search.backend` set to it, or search again later."
 

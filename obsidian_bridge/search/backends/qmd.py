@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from obsidian_bridge.errors import WikiError
-from obsidian_bridge.progress import track
+from obsidian_bridge.results.progress import track
 from obsidian_bridge.search.backend import Candidate
 from obsidian_bridge.search.backends.mirror import (
     Copy,
@@ -31,7 +31,7 @@ from obsidian_bridge.vault.atomic import write_atomic
 from obsidian_bridge.vault.walk import is_page, walk
 
 if TYPE_CHECKING:
-    from obsidian_bridge.context import Context
+    from obsidian_bridge.session.context import Context
 
 _SECONDS = 10
 _HYBRID_SECONDS = 60  # three models are loaded for each query

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from obsidian_bridge.context import Context
     from obsidian_bridge.search.backend import SearchBackend
+    from obsidian_bridge.session.context import Context
 
 
 def open_backend(ctx: Context, name: str) -> SearchBackend:

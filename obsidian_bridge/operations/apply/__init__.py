@@ -1,0 +1,1 @@
+"""The changes that `Wiki.apply` takes: one module a family of operations."""

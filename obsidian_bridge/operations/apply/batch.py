@@ -1,0 +1,194 @@
+"""Applies operations as one commit, and says what came of them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from obsidian_bridge import ops
+from obsidian_bridge.changes.draft import Draft, Target
+from obsidian_bridge.changes.transaction import Applied, apply_change
+from obsidian_bridge.errors import UsageError, WikiError
+from obsidian_bridge.git.sync_state import read_sync_state
+from obsidian_bridge.index.catalogue import PlacedClaim
+from obsidian_bridge.operations.apply import claims as edit_claims
+from obsidian_bridge.operations.apply import pages as edit_pages
+from obsidian_bridge.pages.names import revision_of
+from obsidian_bridge.pages.resolve import is_url
+from obsidian_bridge.results.apply import ApplyResult, Step, WriteConflict
+from obsidian_bridge.session.claim_info import claim_info
+from obsidian_bridge.session.context import Context
+
+_MOST_CHECKED_CLAIMS = 200
+
+
+def apply(
+    ctx: Context,
+    given: Sequence[ops.Op | Mapping[str, Any]],
+    *,
+    reason: str | None,
+    actor: str | None,
+    dry_run: bool,
+    expect: str | None,
+) -> ApplyResult:
+    operations = [op if isinstance(op, ops.Op) else _read(op) for op in given]
+    if not operations:
+        raise UsageError("nothing-to-change", "There is no operation to apply.", "Give at least one.")
+    name = operations[0].op if len(operations) == 1 else "batch"
+
+    def plan(draft: Draft) -> list[Target]:
+        targets = [_numbered(draft, op, number, len(operations)) for number, op in enumerate(operations, 1)]
+        if len(operations) > 1:
+            draft.subject = None  # what one operation would say is not the whole story
+        if expect is not None:
+            _check_revision(draft, targets[0], expect)
+        return targets
+
+    applied = apply_change(ctx, name, plan, actor=actor, reason=reason, dry_run=dry_run)
+    steps = [_step(applied, op, target) for op, target in zip(operations, applied.value, strict=True)]
+    path = steps[0].page_path
+    # After a dry run or a no-op it is the revision on disk, which `expect` can then be given.
+    data = path and (applied.draft.read if applied.changed and not dry_run else applied.draft.on_disk)(path)
+    result = ApplyResult(
+        changed=applied.changed,
+        operation=name,
+        page_id=steps[0].page_id,
+        page_path=path,
+        claim_id=steps[0].claim_id,
+        commit=applied.commit,
+        revision=revision_of(data) if isinstance(data, bytes) else None,
+        dry_run=dry_run,
+        removed_claims=[
+            claim_info(ctx, PlacedClaim.on(change.page, claim.before))
+            for change in applied.pages
+            for claim in change.claims
+            if claim.before and not claim.after
+        ],
+        steps=steps if len(steps) > 1 else None,
+        diff=applied.draft.diff() if dry_run else None,
+    )
+    if applied.changed and not dry_run:
+        _follow_up(ctx, applied, result)
+    return result
+
+
+def _read(data: object) -> ops.Op:
+    from obsidian_bridge.operations.apply.from_json import read_op
+
+    return read_op(data)
+
+
+def _numbered(draft: Draft, op: ops.Op, number: int, total: int) -> Target:
+    try:
+        return _stage(draft, op)
+    except WikiError as error:
+        if total > 1:
+            error.message = f"Operation {number} of {total} failed, so none was applied. {error.message}"
+        raise
+
+
+def _stage(draft: Draft, op: ops.Op) -> Target:
+    match op:
+        case ops.CreatePage():
+            return edit_pages.create_page(draft, op)
+        case ops.CreateSynthesis():
+            return edit_pages.create_synthesis(draft, op)
+        case ops.UpdateMetadata():
+            return edit_pages.update_metadata(draft, op)
+        case ops.AddClaim():
+            return edit_claims.add_claim(draft, op)
+        case ops.UpdateClaim():
+            return edit_claims.update_claim(draft, op)
+        case ops.RetractClaim():
+            return edit_claims.retract_claim(draft, op)
+        case ops.RenamePage():
+            from obsidian_bridge.operations.apply.rename import rename_page
+
+            return rename_page(draft, op)
+        case ops.Resolve():
+            from obsidian_bridge.operations.apply.disputes import resolve
+
+            return resolve(draft, op)
+        case ops.Dismiss():
+            from obsidian_bridge.operations.apply.disputes import dismiss
+
+            return dismiss(draft, op)
+        case ops.Revert():
+            from obsidian_bridge.operations.apply.revert import revert
+
+            return revert(draft, op)
+
+
+def _check_revision(draft: Draft, target: Target, expected: str) -> None:
+    path = target.moved_from or target.path
+    data = draft.on_disk(path) if path else None
+    if data is None or revision_of(data) != expected.strip():
+        now = "does not exist" if data is None else f"is at revision {revision_of(data)}"
+        raise WikiError(
+            "revision-mismatch",
+            f"{path or 'The page'} {now}, not {expected}. Nothing was changed.",
+            "Read the page again, and repeat the change if it still holds.",
+        )
+
+
+def _step(applied: Applied[list[Target]], op: ops.Op, target: Target) -> Step:
+    draft, path = applied.draft, target.path
+    page = (draft.staged_pages.get(path) or draft.ctx.catalogue.row(path)) if path else None
+    return Step(op.op, page.id if page else None, path, target.claim_id)
+
+
+def _follow_up(ctx: Context, applied: Applied[list[Target]], result: ApplyResult) -> None:
+    """The change has landed; nothing here may make it look failed."""
+    with ctx.optional("The change is saved, but was not checked against other claims"):
+        _warn_of_missing_sources(ctx, applied)
+        result.conflicts = _conflicts(ctx, applied)
+    with ctx.optional("The change is saved, but the state of sync is unknown"):
+        state = read_sync_state(ctx.vault, ctx.repo, only_if_failed=True)
+        if cause := ctx.policy.screened(state.last_error):
+            result.unpushed = state.unpushed
+            ctx.warn(f"Commits not pushed: {state.unpushed}. The last sync failed: {cause}")
+    obsidian = ctx.settings.obsidian
+    if obsidian.enabled and obsidian.open_after_write and result.page_path:
+        from obsidian_bridge.operations.obsidian import obsidian_open
+
+        with ctx.optional("The change is saved, but Obsidian did not open it"):
+            obsidian_open(ctx, result.page_path)
+
+
+def _warn_of_missing_sources(ctx: Context, applied: Applied[list[Target]]) -> None:
+    for change in applied.pages:
+        for claim in change.claims:
+            known = claim.before.sources if claim.before else ()
+            for source in claim.after.sources if claim.after else ():
+                if source not in known and not is_url(source):
+                    path = ctx.catalogue.resolver.resolve_source(source, change.page.path)
+                    if path is None or ctx.policy.hides(path):
+                        ctx.warn(f"The source `{source}` is not in the vault. Ingest it, or cite a URL.")
+
+
+def _conflicts(ctx: Context, applied: Applied[list[Target]]) -> list[WriteConflict]:
+    written = [
+        (change.page.path, claim.after.id)
+        for change in applied.pages
+        for claim in change.claims
+        if claim.after and (claim.before is None or claim.before.text != claim.after.text)
+    ]
+    if not written:
+        return []
+    if len(written) > _MOST_CHECKED_CLAIMS:
+        ctx.warn(
+            f"Only the first {_MOST_CHECKED_CLAIMS} claims were checked for conflicts. Run lint for all."
+        )
+        written = written[:_MOST_CHECKED_CLAIMS]
+
+    from obsidian_bridge.conflicts.detect import conflicts_with
+
+    found = []
+    for path in dict(written):
+        for conflict in conflicts_with(ctx, path, [claim_id for on, claim_id in written if on == path]):
+            new, held = conflict.a, conflict.b
+            if (new.path, new.claim.id) not in written:
+                new, held = held, new
+            about = (conflict.kind, new.claim.id, held.claim.id, conflict.reason, conflict.score)
+            found.append(WriteConflict(*about, claim_info(ctx, held)))
+    return found

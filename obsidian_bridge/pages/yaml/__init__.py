@@ -1,0 +1,1 @@
+"""Reads YAML, and edits it without disturbing the rest of its text."""

@@ -1,0 +1,47 @@
+"""What a write reports."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from obsidian_bridge.results.base import Result, optional
+from obsidian_bridge.results.claims import ClaimInfo
+
+
+@dataclass(frozen=True)
+class WriteConflict:
+    """The written claim `a` seems to contradict or repeat `b`, which `claim` gives in full."""
+
+    kind: str
+    a: str
+    b: str
+    reason: str
+    score: float
+    claim: ClaimInfo
+
+
+@dataclass(frozen=True)
+class Step:
+    operation: str
+    page_id: str | None
+    page_path: str | None
+    claim_id: str | None = optional()
+
+
+@dataclass(kw_only=True)
+class ApplyResult(Result):
+    """For a batch, the page and the claim are those of its first operation."""
+
+    changed: bool
+    operation: str
+    page_id: str | None
+    page_path: str | None
+    claim_id: str | None = optional()
+    commit: str | None
+    revision: str | None
+    dry_run: bool
+    conflicts: list[WriteConflict] = field(default_factory=list)
+    removed_claims: list[ClaimInfo] = field(default_factory=list)
+    steps: list[Step] | None = optional()
+    diff: str | None = optional()
+    unpushed: int | None = optional()  # given while the last sync stands failed

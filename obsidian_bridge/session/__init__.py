@@ -1,0 +1,1 @@
+"""An open vault: its parts, lookup, and what surrounds a call."""

@@ -1,0 +1,1 @@
+from tests.agent_fixtures import serve, served, workspace  # noqa: F401

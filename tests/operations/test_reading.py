@@ -1,0 +1,108 @@
+import shutil
+
+import pytest
+
+from obsidian_bridge import Wiki, WikiError
+from obsidian_bridge.index import parsing
+from obsidian_bridge.pages import parse
+from tests.kiln import PAGE, PATH, edit
+
+
+@pytest.mark.parametrize(
+    "lookup",
+    [
+        "entity.kiln",
+        PATH,
+        "entities/kiln",
+        "kiln",
+        "KILN",
+        "Oven",
+        "[[kiln|it]]",
+        "c-heat",
+        "claim:c-door",
+        "Kiln#^c-heat",
+    ],
+)
+def test_get_finds_a_page_by_any_of_its_names(wiki, kiln, lookup):
+    assert wiki.get(lookup).path == PATH
+
+
+def test_get_gives_lines_claims_and_backlinks(wiki, kiln, write):
+    write("deep/note.md", "See [[Kiln#^c-heat]].\n")
+    page = wiki.get("Kiln", from_line=2, lines=3)
+    assert (page.content, page.truncated) == ("# Kiln\n\nIt stands in the yard.", True)
+    assert (page.claims[0].freshness, page.claims[0].sources) == ("stale", ["[[sources/manual]]"])
+    assert [link.path for link in page.backlinks] == ["deep/note.md"]
+    assert [link.path for link in wiki.get("Manual").backlinks] == [PATH]
+
+
+def test_bad_pages_stop_nothing_and_are_named(wiki, kiln, write):
+    write("a.md", "---\ntitle: a: b\n---\nquartz\n")
+    write("b.md", b"caf\xe9")
+    write("board.excalidraw.md", "x" * 30_000_000)
+    assert {page.path for page in wiki.status().skipped} == {"a.md", "b.md", "board.excalidraw.md"}
+    found = wiki.search("quartz")
+    assert [hit.path for hit in found.results] == ["a.md"]
+    assert any("b.md" in warning for warning in found.warnings)
+
+
+def test_only_changed_files_are_parsed(vault, kiln, monkeypatch):
+    parsed, parse_page = [], parse.parse_page
+    monkeypatch.setattr(parse, "parse_page", lambda path, data: parsed.append(path) or parse_page(path, data))
+    edit(kiln, "yard", "barn")
+    (vault / "sources/manual.md").touch()
+    for _ in range(2):
+        with Wiki(vault) as wiki:
+            wiki.status()
+            wiki.search("barn")
+    assert parsed == [PATH]
+
+
+def test_reads_change_no_tracked_file(wiki, kiln, git):
+    edit(kiln, "1200", "1300")
+    git("commit", "-am", "an edit that still needs reconciling")
+    for read in (wiki.status, wiki.lint, wiki.compile, wiki.doctor, lambda: wiki.search("kiln")):
+        read()
+    assert git("status", "--porcelain") == ""
+
+
+def test_a_watching_process_sees_every_outside_change_at_once(vault, write, tmp_path):
+    with Wiki(vault, watch=True) as wiki:
+
+        def found(word):
+            return [hit.path for hit in wiki.search(word).results]
+
+        assert found("quartz") == []
+        for number in range(10):
+            write("a.md", f"quartz stone{number}")
+            assert found(f"stone{number}") == ["a.md"]
+        (tmp_path / "rocks").mkdir()
+        (tmp_path / "rocks/b.md").write_text("basalt")
+        (tmp_path / "rocks").rename(vault / "rocks")
+        assert found("basalt") == ["rocks/b.md"]
+        write("rocks/b.md", "granite")
+        assert found("granite") == ["rocks/b.md"]
+        shutil.rmtree(vault / ".openclaw-wiki/cache")
+        shutil.rmtree(vault / "rocks")
+        assert (found("granite"), found("quartz")) == ([], ["a.md"])
+        (vault / "a.md").unlink()
+        assert found("quartz") == []
+
+
+def test_nothing_outside_the_notes_can_be_read(wiki, vault, tmp_path):
+    (tmp_path / "secret.md").write_text("quartz")
+    (vault / "link.md").symlink_to(tmp_path / "secret.md")
+    (vault / "out").symlink_to(tmp_path)
+    assert wiki.search("quartz").results == []
+    for lookup in ("../secret.md", "link.md", "out/secret.md", ".git/config", str(tmp_path / "secret.md")):
+        with pytest.raises(WikiError, match="No page"):
+            wiki.get(lookup)
+
+
+def test_pages_parsed_in_other_processes_are_the_same(monkeypatch):
+    files = [(f"entities/窑 {n}.md", PAGE.encode() + b"\xff" * n) for n in range(3)]
+    expected = [parse.parse_page(*file) for file in files]
+    monkeypatch.setattr(parsing, "_BATCH_PAGES", 1)
+    monkeypatch.setattr(parsing.os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(parsing, "_parse", None)  # so that none is parsed here
+    assert [page for batch in parsing.parse_in_batches(files) for page in batch] == expected

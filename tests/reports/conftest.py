@@ -1,0 +1,1 @@
+from tests.lint.conftest import ago, dispute, found, page, report, settings  # noqa: F401

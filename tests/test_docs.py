@@ -1,0 +1,32 @@
+"""The manual keeps up with the code."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from docs.make_commands import PAGE, reference
+from obsidian_bridge.config.layers import setting_defaults
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = {file: file.read_text("utf-8") for file in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+
+
+def test_the_command_reference_is_current():
+    assert PAGE.read_text("utf-8") == reference(), "run `python docs/make_commands.py`"
+
+
+def test_every_setting_is_documented():
+    manual = "".join(PAGES.values())
+    assert [name for name, _, _ in setting_defaults() if f"`{name}" not in manual] == []
+
+
+@pytest.mark.parametrize("file", PAGES, ids=lambda file: file.name)
+def test_links_lead_somewhere(file):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", PAGES[file], flags=re.DOTALL)
+    for path, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", prose):
+        target = (file.parent / path).resolve() if path else file
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", PAGES[target], re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
