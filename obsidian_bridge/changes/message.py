@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 
 from obsidian_bridge.git.lineage import pair_moves
 from obsidian_bridge.pages.claims.diff import ClaimChange, diff_claims
+from obsidian_bridge.pages.claims.fields import differing
 from obsidian_bridge.pages.model import Claim, Page
 
 _SUBJECT_CHARS = 100
 _MOST_DETAILS = 50
-_CLAIM_FIELDS = ("text", "status", "confidence", "sources", "quote", "superseded_by", "updated")
 
 
 @dataclass(frozen=True)
@@ -169,7 +169,7 @@ def _describe_claim(change: ClaimChange, title: str) -> str:
     text = _shorten(_newest(change).text, 200)
     if old is None or new is None:
         return f"Add claim to {title}: {text}" if new else f"Retract claim from {title}: {text}"
-    names = [name for name in _CLAIM_FIELDS if getattr(old, name) != getattr(new, name)]
+    names = differing(old, new)
     if "text" in names:
         return f"Reword claim on {title}: {text}"
     shifts = [f"{n} {_shown(getattr(old, n))} → {_shown(getattr(new, n))}" for n in names if n != "updated"]

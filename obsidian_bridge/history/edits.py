@@ -13,7 +13,7 @@ from obsidian_bridge.history.versions import Versions
 from obsidian_bridge.pages import blocks
 from obsidian_bridge.pages.claims.block import HEADING
 from obsidian_bridge.pages.claims.diff import ClaimChange, diff_claims, pair_claims
-from obsidian_bridge.pages.claims.entries import FIELDS
+from obsidian_bridge.pages.claims.fields import FIRST_FIELDS, fields_led_by
 from obsidian_bridge.pages.claims.merge import merge_claim
 from obsidian_bridge.pages.frontmatter import find_fence, read_frontmatter
 from obsidian_bridge.pages.model import Claim, Page, fold_key
@@ -76,7 +76,8 @@ def edit_between(before: Page | None, after: Page | None) -> PageEdit:
 def changed_fields(change: ClaimChange) -> list[FieldChange]:
     if change.before is None or change.after is None:
         return []
-    values = ((name, getattr(change.before, name), getattr(change.after, name)) for name in FIELDS)
+    names = fields_led_by(*FIRST_FIELDS)
+    values = ((name, getattr(change.before, name), getattr(change.after, name)) for name in names)
     return [
         FieldChange(camel_case(name), *(list(v) if isinstance(v, tuple) else v for v in (old, new)))
         for name, old, new in values

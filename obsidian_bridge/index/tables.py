@@ -13,12 +13,17 @@ from typing import Any
 
 import msgspec
 
+from obsidian_bridge.pages.claims.fields import FIELDS, FIRST_FIELDS
 from obsidian_bridge.pages.model import Claim, Page
 from obsidian_bridge.pages.names import claim_anchor
 from obsidian_bridge.pages.resolve import is_url, link_name, source_target
+from obsidian_bridge.results.base import camel_case
 
 # Raise it when the tables, `Page`, or what the parser makes of a file changes.
-SCHEMA_VERSION = 4
+_VERSION = 4
+# A new claim field raises it by itself.
+SCHEMA_VERSION = _VERSION + 1000 * (len(FIELDS) - len(FIRST_FIELDS))
+_JSON_NAMES = {name: camel_case(name) for name in FIELDS}
 
 _SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -168,21 +173,13 @@ class Tables:
 
 
 def _claim_line(page: Page, claim: Claim) -> bytes:
-    return msgspec.json.encode(
-        {
-            "id": claim.id,
-            "pageId": page.id,
-            "pagePath": page.path,
-            "pageTitle": page.title,
-            "text": claim.text,
-            "status": claim.status,
-            "confidence": claim.confidence,
-            "sources": claim.sources,
-            "quote": claim.quote,
-            "updated": claim.updated,
-            "supersededBy": claim.superseded_by,
-        }
-    )
+    place = {"id": claim.id, "pageId": page.id, "pagePath": page.path, "pageTitle": page.title}
+    values = {
+        _JSON_NAMES[name]: value
+        for name, value in claim.values().items()
+        if value is not None or name in FIRST_FIELDS
+    }
+    return msgspec.json.encode(place | values)
 
 
 def _link_rows(page: Page) -> Iterator[tuple[str, str, bool, str]]:

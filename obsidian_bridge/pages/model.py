@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Literal
 
-from obsidian_bridge.results.claims import Status
+from obsidian_bridge.pages.claims.fields import Claim as Claim
 
 Kind = Literal["source", "entity", "concept", "synthesis", "report", "note"]
 RenderMode = Literal["obsidian", "plain"]
@@ -45,23 +45,6 @@ class Style:
     render_mode: RenderMode = "obsidian"
     claim_shape: ClaimShape = "brief"
     claims_block: bool = True
-
-
-@dataclass(frozen=True, slots=True)
-class Claim:
-    id: str
-    text: str
-    status: Status = "active"
-    confidence: float | None = None
-    sources: tuple[str, ...] = ()  # as written: a link, a path, a page id or a URL
-    quote: str | None = None
-    updated: str | None = None
-    superseded_by: str | None = None
-    # Other keys of the entry, such as `evidence` in full. Written when the claim is added to a page.
-    extra: dict[str, Any] = field(default_factory=dict, compare=False)
-    line: int = field(default=0, compare=False)
-    id_written: bool = field(default=True, compare=False)
-    date_unreadable: bool = field(default=False, compare=False)  # a date is written, such as `soon`
 
 
 @dataclass(frozen=True, slots=True)

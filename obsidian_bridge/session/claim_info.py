@@ -23,17 +23,13 @@ def freshness(age_days: int | None, threshold_days: int) -> Freshness:
 def claim_info(ctx: Context, placed: PlacedClaim) -> ClaimInfo:
     claim = placed.claim
     age = age_in_days(claim.updated, ctx.today())
+    values = claim.values()
+    values["sources"] = list(claim.sources)
     return ClaimInfo(
         id=claim.id,
         page_id=placed.page_id,
         page_path=placed.path,
-        text=claim.text,
-        status=claim.status,
-        confidence=claim.confidence,
-        sources=list(claim.sources),
-        updated=claim.updated,
         freshness=freshness(age, ctx.settings.lint.staleness_threshold_days),
         age_days=age,
-        quote=claim.quote,
-        superseded_by=claim.superseded_by,
+        **values,
     )

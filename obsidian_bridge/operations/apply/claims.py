@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from obsidian_bridge.changes.draft import Draft, Target
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.ops import AddClaim, ClaimEntry, ClaimFields, RetractClaim, Sources, UpdateClaim
 from obsidian_bridge.pages.claims.edit import set_claims
+from obsidian_bridge.pages.claims.fields import FIELDS, FIRST_FIELDS, ClaimField
 from obsidian_bridge.pages.model import Claim, Page
 from obsidian_bridge.pages.names import new_claim_id
-from obsidian_bridge.pages.values import read_confidence, read_date, read_status
+from obsidian_bridge.pages.values import read_status
 from obsidian_bridge.text import limits
 
 
@@ -68,10 +70,10 @@ def replace_all_claims(draft: Draft, page: Page, entries: Sequence[ClaimEntry]) 
         old = unmatched.pop(entry.id or by_words.get(text, ""), None)
         claim_id = old.id if old else entry.id or new_claim_id(page.id, text, taken)
         taken.add(claim_id)
-        entry = replace(entry, status=_known_status(draft, entry.status))
+        entry = replace(entry, status=_known_status(draft, entry.status), updated=entry.updated or None)
         claim = _from_entry(replace(old, text=text) if old else Claim(claim_id, text), entry)
         if entry.updated:
-            claim = replace(claim, updated=read_date(entry.updated), date_unreadable=False)
+            claim = replace(claim, date_unreadable=False)
         elif claim != old:
             claim = replace(claim, updated=draft.today, date_unreadable=False)
         claims.append(claim)
@@ -98,23 +100,28 @@ def _from_entry(claim: Claim, entry: ClaimEntry) -> Claim:
         cited = [str(name) for item in entry.evidence if (name := item.get("sourceId") or item.get("path"))]
         source = [*_sources(source or ()), *cited]
         claim = replace(claim, extra={**claim.extra, "evidence": list(entry.evidence)})
-    fields = ClaimFields(source=source, quote=entry.quote, confidence=entry.confidence, status=entry.status)
-    return _with_fields(claim, fields)
+    return _with_fields(claim, replace(entry, source=source))
 
 
-def _with_fields(claim: Claim, given: ClaimFields) -> Claim:
+def _with_fields(claim: Claim, given: ClaimFields | ClaimEntry) -> Claim:
+    """Sets each field, but for the text, that the op has under the same name."""
+    values = {
+        name: _read(field, value)
+        for name, field in FIELDS.items()
+        if name != "text" and (value := getattr(given, name, None)) is not None
+    }
     if given.source is not None:
-        claim = replace(claim, sources=_sources(given.source))
-    if given.quote is not None:
-        claim = replace(claim, quote=_within_limit(given.quote.strip(), "quote") or None)
-    if given.confidence is not None:
-        claim = replace(claim, confidence=read_confidence(given.confidence))
-    if given.status is not None:
-        status = read_status(given.status)
-        claim = replace(
-            claim, status=status, superseded_by=claim.superseded_by if status == "stale" else None
-        )
-    return claim
+        values["sources"] = _sources(given.source)
+    if values.get("status", "stale") != "stale":
+        values["superseded_by"] = None
+    return replace(claim, **values)
+
+
+def _read(field: ClaimField, value: Any) -> Any:
+    """An empty text clears a field, but is refused as a status, a confidence or the claim's date."""
+    if field.read is None:
+        return _within_limit(value.strip(), field.keys[0]) or None
+    return None if value == "" and field.name not in FIRST_FIELDS else field.read(value)
 
 
 def _sources(given: Sources) -> tuple[str, ...]:

@@ -10,36 +10,21 @@ Backslashes could not serve: people type them in paths and formulas.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Container
+from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from obsidian_bridge.errors import UsageError
-from obsidian_bridge.pages.claims.entries import FIELDS
+from obsidian_bridge.pages.claims.fields import FIELDS, fields_led_by
 from obsidian_bridge.pages.markdown import Span, splice
 from obsidian_bridge.pages.model import Claim, fold_key
 from obsidian_bridge.pages.names import claim_anchor
-from obsidian_bridge.pages.values import read_confidence, read_date, read_status
 from obsidian_bridge.text import limits
 
-_LABELS = {
-    "confidence": "confidence",
-    "status": "status",
-    "sources": "source",
-    "quote": "quote",
-    "updated": "updated",
-    "superseded_by": "supersededBy",
-}
-_NAMES = {fold_key(label): name for name, label in _LABELS.items()} | {
-    "sources": "sources",
-    "updatedat": "updated",
-}
-_READERS: dict[str, Callable[[str], Any]] = {
-    "confidence": read_confidence,
-    "status": read_status,
-    "updated": read_date,
-}
-_LABEL = r"(?i:confidence|status|sources?|quote|updated(?:_?at)?|superseded[_-]?by)"
+_LABELLED = {name: field for name, field in fields_led_by("confidence").items() if name != "text"}
+_KEYS = {key: name for name, field in _LABELLED.items() for key in field.keys}
+_NAMES = {fold_key(key): name for key, name in _KEYS.items()}
+_LABEL = "(?i:{})".format("|".join(re.sub("(?=[A-Z])", "[_-]?", key) for key in _KEYS))
 # One colon will do only for a confidence: `[source: the manual](...)` is a link.
 _FIELD = rf"\[ ?({_LABEL}) ?(?:::|：：)|\[ ?((?i:confidence)) ?[:：](?= ?[\d.,]+ ?%? ?\](?!\())"
 _PLAIN_FIELD = rf"\(({_LABEL})::?"
@@ -91,8 +76,8 @@ class ClaimLine:
         """The claim as this line has it. Deleting a field clears it, but for the status and the date."""
         changes: dict[str, Any] = {}
         if self.has_fields:
-            cleared = {"confidence": None, "sources": (), "quote": None, "superseded_by": None}
-            changes = {name: value for name, value in cleared.items() if name not in self.unreadable}
+            cleared = (field for field in FIELDS.values() if field.clearable)
+            changes = {field.name: field.default for field in cleared if field.name not in self.unreadable}
         changes |= self.values
         if self.struck:
             changes["status"] = "stale"
@@ -116,8 +101,8 @@ def _shown(claim: Claim, name: str, plain: bool) -> Any:
 def render_line(claim: Claim, plain: bool, remark: str = "") -> str:
     """The line, without its bullet."""
     parts = [_escape(claim.text, _UNSAFE_TEXT[plain])]
-    for name, label in _LABELS.items():
-        shown = _shown(claim, name, plain)
+    for name, declared in _LABELLED.items():
+        label, shown = declared.keys[0], _shown(claim, name, plain)
         for value in () if shown is None else shown if name == "sources" else (shown,):
             text = _balanced(_escape(str(value), _UNSAFE_VALUE), "()" if plain else "[]")
             parts.append(f"({label}: {text})" if plain else f"[{label}:: {text}]")
@@ -243,9 +228,11 @@ def _take(line: ClaimLine, name: str, written: str) -> None:
         listed = (_unescape(part).strip() for part in _LINK_SEPARATOR.split(written))  # `[[a]], [[b]]`
         line.values.setdefault(name, []).extend(filter(None, listed))
     elif name in line.values:
-        raise UsageError("invalid-claim", f"The field `{_LABELS[name]}` is given twice.", "Delete one.")
+        raise UsageError(
+            "invalid-claim", f"The field `{FIELDS[name].keys[0]}` is given twice.", "Delete one."
+        )
     else:
-        line.values[name] = _READERS.get(name, str)(value)
+        line.values[name] = (FIELDS[name].read or str)(value)
 
 
 def _find_caret(text: str, tail: int, anchors: Container[str]) -> re.Match[str] | None:

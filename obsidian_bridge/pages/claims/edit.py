@@ -10,10 +10,10 @@ from obsidian_bridge.errors import UsageError, WikiError
 from obsidian_bridge.pages.blocks import CLAIMS, find_block
 from obsidian_bridge.pages.claims.block import Row, by_anchor, read_rows, without_empty_block, write_rows
 from obsidian_bridge.pages.claims.entries import changed_entry, claim_nodes, new_entry, read_claims, shape_of
+from obsidian_bridge.pages.claims.fields import FIELDS
 from obsidian_bridge.pages.edit import require_writable, set_fields
 from obsidian_bridge.pages.frontmatter import read_frontmatter
 from obsidian_bridge.pages.model import Claim, Page, Style
-from obsidian_bridge.pages.values import read_confidence, read_date, read_status
 from obsidian_bridge.text import limits
 
 
@@ -75,13 +75,12 @@ def _checked(claim: Claim) -> Claim:
     if len(claim.text) > limits.CLAIM_CHARS:
         message = f"The claim is longer than the limit of {limits.CLAIM_CHARS:,} characters."
         raise UsageError("too-large", message, "Split it, or put the detail in the page's body.")
-    return replace(
-        claim,
-        status=read_status(claim.status),
-        confidence=None if claim.confidence is None else read_confidence(claim.confidence),
-        updated=read_date(claim.updated) if claim.updated else None,
-        sources=tuple(dict.fromkeys(filter(None, map(str.strip, claim.sources)))),
-    )
+    values = {
+        name: read(value)
+        for name, value in claim.values().items()
+        if (read := FIELDS[name].read) and value is not None
+    }
+    return replace(claim, **values, sources=tuple(dict.fromkeys(filter(None, map(str.strip, claim.sources)))))
 
 
 def _interleave(entries: list[tuple[int | None, Any]], unreadable: Mapping[int, Any]) -> list[Any]:

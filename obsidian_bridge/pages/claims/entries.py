@@ -8,31 +8,20 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from obsidian_bridge.errors import UsageError
+from obsidian_bridge.pages.claims.fields import FIELDS, FIRST_FIELDS, fields_led_by
 from obsidian_bridge.pages.frontmatter import FIRST_LINE, child, items_of, text_of, texts_of, written_key
 from obsidian_bridge.pages.model import FOLDERS, Claim, ClaimShape, Problem, fold_key
 from obsidian_bridge.pages.names import claim_anchor, new_claim_id
-from obsidian_bridge.pages.values import read_confidence, read_date, read_status
+from obsidian_bridge.pages.values import read_date
 from obsidian_bridge.pages.yaml.read import Node
 from obsidian_bridge.text import limits
 
 T = TypeVar("T")
 
-# Each field of a Claim and its keys: ours first, OpenClaw's last.
-KEYS = {
-    "id": ("id",),
-    "text": ("claim", "text"),
-    "confidence": ("confidence",),
-    "sources": ("source", "sources"),
-    "quote": ("quote",),
-    "updated": ("updated", "updatedAt"),
-    "status": ("status",),
-    "superseded_by": ("supersededBy",),
-}
-FIELDS = tuple(name for name in KEYS if name != "id")
+KEYS = {"id": ("id",)} | {name: field.keys for name, field in fields_led_by(*FIRST_FIELDS).items()}
 EVIDENCE_SOURCE_KEYS = ("sourceId", "path", "source", "url")
 
 KNOWN_KEYS = {fold_key(key) for keys in KEYS.values() for key in keys}
-_OPENCLAW_ORDER = ("id", "text", "status", "confidence", "sources", "quote", "updated", "superseded_by")
 _OPENCLAW_STATUS = {"active": "supported", "stale": "superseded"}  # it would rank `stale` as healthy
 _PAGE_ID = re.compile(rf"(?:{'|'.join(FOLDERS)}|note)\.[^/\s]+(?<!\.md)")
 
@@ -119,20 +108,19 @@ def _read_fields(node: Node, text: str, problems: list[Problem]) -> Claim:
     sources = [*texts_of(found["sources"]), *filter(None, (_source_in(item.value) for item in evidence))]
     dated = [found["updated"]] if found["updated"] else [child(item, *KEYS["updated"]) for item in evidence]
     updated = max(filter(None, (read_value(date, read_date, problems) for date in dated)), default=None)
-    for name in ("id", "sources", "quote", "superseded_by"):
+    values: dict[str, Any] = {"text": text, "sources": tuple(dict.fromkeys(sources)), "updated": updated}
+    for name in ("id", *(name for name, field in FIELDS.items() if not field.read and name != "text")):
         for item in items_of(found[name]) if name == "sources" else filter(None, [found[name]]):
             if item.value and item.text is None and text_of(item) is None:
                 message = f"This claim's `{KEYS[name][0]}` is not text. Put it in quotes."
                 problems.append(Problem("invalid-claim", item.line + FIRST_LINE, message))
+    for name, field in FIELDS.items():
+        if found[name] and name not in values:
+            value = read_value(found[name], field.read, problems) if field.read else text_of(found[name])
+            values[name] = field.default if value is None else value
     return Claim(
         id=(text_of(found["id"]) or "").strip(),
-        text=text,
-        status=read_value(found["status"], read_status, problems) or "active",
-        confidence=read_value(found["confidence"], read_confidence, problems),
-        sources=tuple(dict.fromkeys(sources)),
-        quote=text_of(found["quote"]),
-        updated=updated,
-        superseded_by=text_of(found["superseded_by"]),
+        **values,
         extra={key: value for key, value in node.value.items() if fold_key(key) not in KNOWN_KEYS},
         line=node.line + FIRST_LINE,
         date_unreadable=updated is None and any(dated),
@@ -149,7 +137,7 @@ def new_entry(claim: Claim, shape: ClaimShape) -> dict[str, Any]:
     entry: dict[str, Any] = {}
     extra = {key: value for key, value in claim.extra.items() if fold_key(key) not in KNOWN_KEYS}
     evidence = written_key(extra, "evidence")
-    for name in _OPENCLAW_ORDER if shape == "openclaw" else KEYS:
+    for name in ("id", *FIELDS) if shape == "openclaw" else KEYS:
         if name == "sources" and evidence:
             entry[evidence] = extra.pop(evidence)
         _set_field(entry, name, getattr(claim, name), shape)

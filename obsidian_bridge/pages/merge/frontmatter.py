@@ -13,13 +13,13 @@ from obsidian_bridge.errors import WikiError
 from obsidian_bridge.pages.claims.diff import pair_claims
 from obsidian_bridge.pages.claims.edit import write_entries
 from obsidian_bridge.pages.claims.entries import (
-    FIELDS,
     KNOWN_KEYS,
     IdPool,
     changed_entry,
     claim_nodes,
     read_claims,
 )
+from obsidian_bridge.pages.claims.fields import FIRST_FIELDS
 from obsidian_bridge.pages.claims.merge import merge_claim
 from obsidian_bridge.pages.frontmatter import find_fence, read_frontmatter, written_key
 from obsidian_bridge.pages.markdown import newline_of, splice
@@ -185,7 +185,7 @@ def _merge_versions(old: _Version | None, versions: list[_Version]) -> list[_Ver
 
 def _content(version: _Version) -> str:
     entry = {key: value for key, value in version.entry.items() if fold_key(key) != "id"}
-    return json.dumps([[getattr(version.claim, name) for name in FIELDS], entry], sort_keys=True)
+    return json.dumps([[getattr(version.claim, name) for name in FIRST_FIELDS], entry], sort_keys=True)
 
 
 def _with_unique_ids(versions: Sequence[_Version], page_id: str) -> Iterator[_Version]:
