@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-long check
+.PHONY: demo test test-long check contract
 
 demo: .venv/installed
 	$(BIN)/obsidian-bridge demo
@@ -18,6 +18,10 @@ check: .venv/dev-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Adds what is new in the public surface to tests/contract.json.
+contract: .venv/dev-installed
+	$(BIN)/python -m tests.contract
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 
 class WikiError(Exception):
-    """A failure with a stable kebab-case `code`, a one-line `message` and a next step in `hint`."""
+    """A failure with a stable kebab-case `code`, a one-line `message` and a next step in `hint`.
+
+    Every code is declared in `error_codes.py`.
+    """
 
     def __init__(self, code: str, message: str, hint: str) -> None:
         super().__init__(code, message, hint)

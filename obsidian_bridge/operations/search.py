@@ -77,10 +77,10 @@ def search(
     settings = ctx.settings.search
     parsed = parse_query(query)
     wanted = _wanted(max_results, offset)
-    corpus = _one_of("corpus", corpus or settings.corpus, get_args(Corpus))
+    corpus = _one_of("bad-corpus", corpus or settings.corpus, get_args(Corpus))
     backend = (backend or settings.backend).lower()
-    chosen = _one_of("backend", _OPENCLAW_BACKENDS.get(backend, backend), get_args(Backend))
-    ranker = _ranker(ctx, _one_of("mode", mode, get_args(Mode)), filters, parsed)
+    chosen = _one_of("bad-backend", _OPENCLAW_BACKENDS.get(backend, backend), get_args(Backend))
+    ranker = _ranker(ctx, _one_of("bad-mode", mode, get_args(Mode)), filters, parsed)
 
     answer = _Answer()
     if corpus != "memory":
@@ -151,11 +151,12 @@ def _wants_vectors(ctx: Context) -> bool:
     return ctx.settings.embeddings.provider != "local" or ctx.settings.search.model.lower() != "none"
 
 
-def _one_of(name: str, value: str, choices: Sequence[T]) -> T:
+def _one_of(code: str, value: str, choices: Sequence[T]) -> T:
     for choice in choices:
         if choice == value.strip().lower().replace("_", "-"):
             return choice
-    raise UsageError(f"bad-{name}", f"There is no {name} `{value}`.", f"Use {', '.join(map(str, choices))}.")
+    name = code.removeprefix("bad-")
+    raise UsageError(code, f"There is no {name} `{value}`.", f"Use {', '.join(map(str, choices))}.")
 
 
 def _wanted(max_results: int, offset: int) -> int:
