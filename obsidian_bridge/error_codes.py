@@ -72,6 +72,7 @@ ERROR_CODES = {
         "git-missing": "Git is not installed.",
         "no-repository": "The vault has no Git history yet.",
         "git-failed": "A Git command failed.",
+        "filter-missing": "A file needs a Git filter, such as git-crypt's, that this clone lacks.",
         "git-timeout": "A Git command did not finish in time.",
         "git-locked": "Another program holds one of Git's locks.",
         "git-busy": "A merge, a rebase or the like is under way.",

@@ -11,6 +11,7 @@ import msgspec
 
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.git.repo import DETACHED, DETACHED_HINT, Identity
+from obsidian_bridge.git.sealed_messages import seal
 from obsidian_bridge.results.progress import track
 from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.atomic import (
@@ -59,6 +60,7 @@ def land(
             ctx.warn(f"{file.path} is ignored by Git, so the change to it has no history.")
     if ctx.repo.is_detached:
         ctx.warn(f"{DETACHED} {DETACHED_HINT}")
+    message = seal(ctx.repo.filters, message, paths - ignored)
     entry = _Entry(_removals_first(files), sorted(paths - ignored), message, author, ctx.repo.head())
     with _journalled(ctx, entry, _TO_FINISH):
         return _commit(ctx, entry, entry.paths)

@@ -12,7 +12,9 @@ from obsidian_bridge.changes.journal import FileChange, land_commit
 from obsidian_bridge.changes.message import commit_message, counted, page_changes
 from obsidian_bridge.changes.tree_merge import TreeMerge
 from obsidian_bridge.git import trees
+from obsidian_bridge.git.filters import filters_at
 from obsidian_bridge.git.repo import nul_joined
+from obsidian_bridge.git.sealed_messages import seal
 from obsidian_bridge.git.trees import EntryChange
 from obsidian_bridge.pages.names import revision_of
 from obsidian_bridge.results.sync import MergeConflict
@@ -37,11 +39,13 @@ def pull(ctx: Context, theirs: str, label: str) -> Pulled:
         return Pulled()
     pulled, target = Pulled(changed=True), theirs
     if ours and base != ours:
-        merge = TreeMerge(ctx, base or trees.empty_tree(repo), ours, theirs)
+        base = base or trees.empty_tree(repo)
+        with filters_at(repo, theirs, trees.differences(repo, base, theirs)) as their_filters:
+            merge = TreeMerge(ctx, base, ours, theirs, their_filters)
+            merged = [page.path for page, _ in merge.merged_pages]
+            message = seal(their_filters, seal(repo.filters, _message(ctx, merge, label), merged), merged)
         pulled.conflicts = merge.conflicts
-        target = trees.commit_with(
-            repo, [ours, theirs], merge.entries, _message(ctx, merge, label), repo.person
-        )
+        target = trees.commit_with(repo, [ours, theirs], merge.entries, message, repo.person)
 
     changes = trees.differences(repo, ours or trees.empty_tree(repo), target)
     if private := [path for path, change in changes.items() if change.after and is_device_file(path)]:
@@ -65,7 +69,8 @@ def _message(ctx: Context, merge: TreeMerge, label: str) -> str:
 
 def _check_out(ctx: Context, target: str, changes: dict[str, EntryChange]) -> None:
     incoming = [path for path, change in changes.items() if change.after and change.after.is_file]
-    contents = trees.checked_out(ctx.repo, target, incoming)
+    with filters_at(ctx.repo, target, changes) as filters:
+        contents = trees.checked_out(ctx.repo, target, incoming, filters)
     was_link = [path for path, change in changes.items() if change.before and not change.before.is_file]
     for path in was_link:
         folder, _, name = path.rpartition("/")

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from obsidian_bridge.git import trees
+from obsidian_bridge.git.filters import Filters
 from obsidian_bridge.git.lineage import pair_moves
 from obsidian_bridge.git.text_merge import merge_text
 from obsidian_bridge.git.trees import Entry
@@ -23,7 +24,8 @@ from obsidian_bridge.vault.walk import is_listed_page
 class _Side:
     """What one side did since the base."""
 
-    def __init__(self, ctx: Context, base: str, commit: str) -> None:
+    def __init__(self, ctx: Context, base: str, commit: str, filters: Filters) -> None:
+        self.filters = filters
         self._repo = ctx.repo
         self._range = (base, commit)
         self.changes = trees.differences(ctx.repo, base, commit)
@@ -49,18 +51,19 @@ class _Side:
 
     def _pages(self, entries: dict[str, Entry]) -> dict[str, Page]:
         paths = [path for path, entry in entries.items() if entry.is_file and is_listed_page(path)]
-        blobs = self._repo.read_objects([entries[path].blob for path in paths])
+        blobs = self.filters.read([(entries[path].blob, path) for path in paths])
         return {path: parse_page(path, blob or b"") for path, blob in zip(paths, blobs, strict=True)}
 
 
 class TreeMerge:
-    def __init__(self, ctx: Context, base: str, ours: str, theirs: str) -> None:
+    def __init__(self, ctx: Context, base: str, ours: str, theirs: str, their_filters: Filters) -> None:
+        self._their_filters = their_filters
         self._ctx = ctx
         self._merge_text = partial(merge_text, ctx.repo)
         self.entries: dict[str, Entry | None] = {}  # what to set in, or remove from, our tree
         self.conflicts: list[MergeConflict] = []
         self.merged_pages: list[tuple[Page, Page]] = []  # our version and the result, where both sides wrote
-        self._merge(_Side(ctx, base, ours), _Side(ctx, base, theirs))
+        self._merge(_Side(ctx, base, ours, ctx.repo.filters), _Side(ctx, base, theirs, their_filters))
 
     def _merge(self, ours: _Side, theirs: _Side) -> None:
         placed: dict[str, list[Entry]] = defaultdict(list)
@@ -100,8 +103,10 @@ class TreeMerge:
             return theirs
         if theirs.blob in (ours.blob, base and base.blob):
             return ours
-        blobs = self._ctx.repo.read_objects([entry.blob for entry in (ours, theirs, base) if entry])
-        our_data, their_data, base_data, *_ = (*(blob or b"" for blob in blobs), b"")
+        our_filters = self._ctx.repo.filters
+        blobs = self._their_filters.read([(theirs.blob, theirs.path)])
+        blobs += our_filters.read([(entry.blob, entry.path) for entry in (ours, base) if entry])
+        their_data, our_data, base_data, *_ = (*(blob or b"" for blob in blobs), b"")
         is_text = all(
             b"\0" not in d and len(d) <= limits.PAGE_BYTES for d in (our_data, their_data, base_data)
         )
@@ -109,7 +114,9 @@ class TreeMerge:
             merge = self._merge_page if path.lower().endswith(".md") else self._merge_lines
             data = merge(path, base_data, our_data, their_data)
             if data is not None:
-                return Entry(theirs.mode, trees.store(self._ctx.repo, data))
+                # What either side encrypts stays encrypted.
+                filters = self._their_filters if self._their_filters.has_filter(path) else our_filters
+                return Entry(theirs.mode, filters.store(path, data), path)
         self._keep_copy(path, ours)
         return theirs
 

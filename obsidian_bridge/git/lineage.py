@@ -20,6 +20,8 @@ _VERSIONS_AT_ONCE = 16
 class Version:
     date: str
     blob: str
+    path: str
+    commit: str
 
 
 def agreed_bases(repo: Repo, pages: Sequence[Page]) -> dict[str, Page]:
@@ -125,7 +127,7 @@ def _parsed(repo: Repo, page: Page, versions: list[Version]) -> Iterable[tuple[V
         batch = versions[start : start + _VERSIONS_AT_ONCE]
         if start == 0 and batch[0].blob == _blob_id(page):  # the usual case needs no call to Git
             yield batch.pop(0), page
-        for version, blob in zip(batch, repo.read_objects([v.blob for v in batch]), strict=True):
+        for version, blob in zip(batch, repo.filters.read([(v.blob, v.path) for v in batch]), strict=True):
             if blob is not None:
                 yield version, page if revision_of(blob) == page.revision else parse_page(page.path, blob)
 
@@ -141,7 +143,7 @@ def page_versions(repo: Repo, paths: Sequence[str]) -> dict[str, list[Version]]:
     """Each path's versions, newest first, through renames."""
     log = (
         "log",
-        "--format=%x01%as",
+        "--format=%x01%as %H",
         "--raw",
         "--no-abbrev",
         "--find-renames",
@@ -162,18 +164,18 @@ def _read_log(output: bytes, paths: Sequence[str], prefix: str) -> dict[str, lis
     versions: dict[str, list[Version]] = {path: [] for path in paths}
     following = {prefix + path: found for path, found in versions.items()}
     entries = iter(nul_split(output))
-    date = ""
+    date = commit = ""
     for entry in entries:
         entry = entry.lstrip("\n")
         if entry.startswith("\x01"):
-            date = entry[1:]
+            date, _, commit = entry[1:].partition(" ")
         elif entry.startswith(":"):
             *_, blob, change = entry.split()
             old_name = next(entries)
             name = next(entries) if change[0] in "RC" else old_name
             if name in following and change[0] != "D":
                 found = following.pop(name)
-                found.append(Version(date, blob))
+                found.append(Version(date, blob, name.removeprefix(prefix), commit))
                 if change[0] not in "AC":
                     following[old_name] = found
     return versions

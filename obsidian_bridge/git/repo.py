@@ -10,11 +10,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from obsidian_bridge.git.leftovers import RunningMarker
 from obsidian_bridge.git.runner import GitError, Runner
 from obsidian_bridge.vault.atomic import read_if_present, write_atomic
 from obsidian_bridge.vault.folder import Vault
+
+if TYPE_CHECKING:
+    from obsidian_bridge.git.filters import Filters
 
 # Git compares every pathspec with every file, so past this many it is asked about the whole vault.
 MOST_PATHSPECS = 100
@@ -69,6 +73,7 @@ class Repo(Runner):
     def __init__(self, vault: Vault) -> None:
         super().__init__(vault.root, RunningMarker(vault))
         self._found: _Place | None = None
+        self._config: tuple[object, dict[str, str]] | None = None
 
     # Where it is
 
@@ -83,6 +88,27 @@ class Repo(Runner):
     @property
     def prefix(self) -> str:
         return self._place.prefix
+
+    @property
+    def top(self) -> Path:
+        """The repository's own folder."""
+        return self._folder.resolve().parents[self.prefix.count("/") - 1] if self.prefix else self._folder
+
+    @property
+    def config(self) -> dict[str, str]:
+        """Git's settings for the user and for filters; read again when this clone's have changed."""
+        file = self._place.common_dir / "config" if self.exists else None
+        stamp = file and file.exists() and (file.stat().st_mtime_ns, file.stat().st_size)
+        if self._config is None or self._config[0] != stamp:
+            listed = self.attempt("config", "-z", "--get-regexp", r"^(user|filter)\.").output
+            self._config = stamp, dict(entry.partition("\n")[::2] for entry in nul_split(listed))
+        return self._config[1]
+
+    @cached_property
+    def filters(self) -> Filters:
+        from obsidian_bridge.git.filters import Filters
+
+        return Filters(self)
 
     def require(self) -> None:
         if not self.exists:
@@ -166,7 +192,7 @@ class Repo(Runner):
         return {path.removeprefix("./") for path in nul_split(outcome.output)}
 
     def read_objects(self, names: Sequence[str]) -> list[bytes | None]:
-        """The blob for each object id or `COMMIT:./path`; None where there is none."""
+        """Each blob as stored, perhaps encrypted; None where there is none. `filters.read` gives files."""
         if not names:
             return []
         requests = b"".join(os.fsencode(name.replace("\n", "?")) + b"\n" for name in names)
@@ -181,15 +207,15 @@ class Repo(Runner):
         return blobs
 
     def read_files(self, commit: str, paths: Sequence[str]) -> list[bytes | None]:
-        return self.read_objects([f"{commit}:./{path}" for path in paths])
+        """As a checkout would give them."""
+        return self.filters.read([(f"{commit}:./{path}", path) for path in paths])
 
     # Changing it
 
     @cached_property
     def person(self) -> Identity:
         """The user's Git identity, or their login name where Git has none."""
-        listed = self.attempt("config", "-z", "--get-regexp", r"^user\.(name|email)$").output
-        config = dict(entry.partition("\n")[::2] for entry in nul_split(listed))
+        config = self.config
         name = os.environ.get("GIT_AUTHOR_NAME") or config.get("user.name") or _login_name()
         email = os.environ.get("GIT_AUTHOR_EMAIL") or config.get("user.email")
         return Identity(name, email) if email else Identity.named(name)

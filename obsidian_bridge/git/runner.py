@@ -54,6 +54,9 @@ class Runner:
         self._folder = folder
         self._marker = marker
 
+    def in_folder(self, folder: Path) -> Runner:
+        return Runner(folder, self._marker)
+
     def run(
         self,
         *arguments: str,

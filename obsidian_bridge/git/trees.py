@@ -6,9 +6,10 @@ import os
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from obsidian_bridge.git.filters import Filters
 from obsidian_bridge.git.repo import Identity, Repo, nul_joined, nul_split
 
 
@@ -16,6 +17,7 @@ from obsidian_bridge.git.repo import Identity, Repo, nul_joined, nul_split
 class Entry:
     mode: str
     blob: str
+    path: str = field(compare=False)  # where it was found, which decides its filter
 
     @property
     def is_file(self) -> bool:
@@ -38,7 +40,7 @@ def differences(repo: Repo, old: str, new: str) -> dict[str, EntryChange]:
     changes = {}
     for line, path in zip(fields[::2], fields[1::2], strict=True):
         old_mode, new_mode, old_blob, new_blob, _ = line[1:].split()
-        changes[path] = EntryChange(_entry(old_mode, old_blob), _entry(new_mode, new_blob))
+        changes[path] = EntryChange(_entry(old_mode, old_blob, path), _entry(new_mode, new_blob, path))
     return changes
 
 
@@ -49,15 +51,11 @@ def similar_moves(repo: Repo, old: str, new: str) -> dict[str, str]:
     return dict(zip(fields[1::3], fields[2::3], strict=True))
 
 
-def store(repo: Repo, data: bytes) -> str:
-    return repo.run("hash-object", "-w", "--stdin", stdin=data).decode().strip()
-
-
 def commit_with(
     repo: Repo, parents: Sequence[str], entries: Mapping[str, Entry | None], message: str, author: Identity
 ) -> str:
     """A commit that is the first parent with these entries set or removed. No branch moves."""
-    removed = Entry("0", "0" * len(parents[0]))
+    removed = Entry("0", "0" * len(parents[0]), "")
     ordered = sorted(entries.items(), key=lambda item: item[1] is not None)
     lines = (f"{(entry or removed).mode} {(entry or removed).blob}\t{path}" for path, entry in ordered)
     with _scratch_index(repo, parents[0]) as (_, env):
@@ -73,16 +71,17 @@ def commit_with(
     )
 
 
-def checked_out(repo: Repo, commit: str, paths: Sequence[str]) -> dict[str, bytes]:
+def checked_out(
+    repo: Repo, commit: str, paths: Sequence[str], filters: Filters | None = None
+) -> dict[str, bytes]:
     """The files as a checkout would write them: through the user's filters and line-end settings."""
     with _scratch_index(repo, commit) as (folder, env):
-        prefix = f"--prefix={folder.as_posix()}/files/"
-        repo.run("checkout-index", prefix, "-z", "--stdin", stdin=nul_joined(paths), env=env)
+        (filters or repo.filters).check_out(paths, f"{folder.as_posix()}/files/", env)
         return {path: (folder / "files" / repo.prefix / path).read_bytes() for path in paths}
 
 
-def _entry(mode: str, blob: str) -> Entry | None:
-    return Entry(mode, blob) if int(mode) else None
+def _entry(mode: str, blob: str, path: str) -> Entry | None:
+    return Entry(mode, blob, path) if int(mode) else None
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 import msgspec
 
 from obsidian_bridge.git.repo import Repo
+from obsidian_bridge.git.sealed_messages import unseal
 
 _FORMAT = ("%H", "%P", "%at", "%aI", "%an", "%ae", "%B")
 _LONGEST_PLAIN_REASON = 500
@@ -65,7 +66,10 @@ def read_commits(repo: Repo, head: str, known_head: str | None) -> list[Commit]:
     """The ancestors of `head`, but for those of `known_head`."""
     options = (f"--format={'%x00'.join(_FORMAT)}", "-z", "--encoding=UTF-8", "--no-notes", "--ignore-missing")
     output = repo.run("log", *options, head, *([f"^{known_head}"] if known_head else []), "--")
-    fields = iter(output.decode(errors="replace").split("\0")[:-1])
+    listed = output.decode(errors="replace").split("\0")[:-1]
+    messages = slice(_FORMAT.index("%B"), None, len(_FORMAT))
+    listed[messages] = unseal(repo, listed[messages])
+    fields = iter(listed)
     return [
         Commit(commit, parents.split(), int(time or 0), date, author, email, message)
         for commit, parents, time, date, author, email, message in zip(*[fields] * len(_FORMAT), strict=True)

@@ -125,7 +125,7 @@ def _with_moves(repo: Repo, commits: list[list[_Raw]]) -> list[Difference]:
     """Git pairs a moved file by its bytes alone. A page is known better by its id and its claims."""
     doubtful = [_maybe_moved(raw) for raw in commits]
     files = [file for gone, new in doubtful for file in (*gone, *new)]
-    blobs = dict(zip(files, repo.read_objects([file.blob for file in files]), strict=True))
+    blobs = dict(zip(files, repo.filters.read([(file.blob, file.path) for file in files]), strict=True))
 
     def pages(files: list[File]) -> list[Page]:
         return [parse_page(file.path, blobs[file] or b"") for file in files]

@@ -16,7 +16,7 @@ from obsidian_bridge.index.tables import SCHEMA_VERSION as PARSER_VERSION
 from obsidian_bridge.session.context import Context
 
 # Raise it when the tables, or what is stored in them, changes.
-_VERSION = 4
+_VERSION = 5
 
 _SCHEMA = """
 BEGIN IMMEDIATE;
@@ -38,7 +38,8 @@ _decode_file_change = msgspec.msgpack.Decoder(FileChange).decode
 
 def store_file(ctx: Context) -> Path:
     """Named after all that its rows depend on but their commit. Files of other names are removed."""
-    depends_on = (_VERSION, PARSER_VERSION, ctx.repo.prefix, ctx.settings.style, shallow_commits(ctx))
+    clone = (ctx.repo.prefix, shallow_commits(ctx), ctx.repo.filters.installed())
+    depends_on = (_VERSION, PARSER_VERSION, ctx.settings.style, clone)
     file = ctx.index.cache_dir / f"history-{crc32(ascii(depends_on).encode()):08x}.sqlite"
     for other in file.parent.glob("history-*.sqlite"):
         if other != file or other.is_symlink():

@@ -31,11 +31,11 @@ class Versions:
         """Read in one call to Git what is about to be asked for."""
         if self._kept_bytes > _MOST_KEPT_BYTES:
             self._data, self._pages, self._kept_bytes = {}, {}, 0
-        self._read([blob for blob in dict.fromkeys(file.blob for file in files) if blob not in self._data])
+        self._read({file.blob: file.path for file in files if file.blob not in self._data})
 
     def data(self, file: File) -> bytes:
         if file.blob not in self._data:
-            self._read([file.blob])
+            self._read({file.blob: file.path})
         return self._data[file.blob]
 
     def written(self, file: File) -> Page:
@@ -94,8 +94,9 @@ class Versions:
         file_changes = self._log.timeline(commit, file.path, file.blob, self.written(file).id)
         return ((file_change.commit, file_change.after) for file_change in file_changes if file_change.after)
 
-    def _read(self, blobs: list[str]) -> None:
-        for blob, data in zip(blobs, self._repo.read_objects(blobs), strict=True):
+    def _read(self, paths_by_blob: dict[str, str]) -> None:
+        blobs = list(paths_by_blob.items())
+        for (blob, _), data in zip(blobs, self._repo.filters.read(blobs), strict=True):
             if data is None:
                 hint = "Run `git fsck`, and fetch what is missing from another clone."
                 raise WikiError("git-failed", f"Git has lost the file version {blob[:7]}.", hint)

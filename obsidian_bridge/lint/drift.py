@@ -59,7 +59,8 @@ def _ask_git(ctx: Context, sources: list[PageFacts]) -> dict[str, tuple[int, str
         unchanged = []
         for start in range(0, len(sources), _BLOBS_AT_ONCE):
             batch = sources[start : start + _BLOBS_AT_ONCE]
-            blobs = ctx.repo.read_objects([versions[page.path][depth].blob for page in batch])
+            olds = [versions[page.path][depth] for page in batch]
+            blobs = ctx.repo.filters.read([(old.blob, old.path) for old in olds])
             for page, blob in zip(batch, blobs, strict=True):
                 if blob is None or prose_checksum(blob.decode(errors="replace")) == page.prose:
                     unchanged.append(page)

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from itertools import islice
 
+from obsidian_bridge.git.sealed_messages import unseal
 from obsidian_bridge.lint.facts import PageFacts
 from obsidian_bridge.lint.store import VaultFacts
 from obsidian_bridge.reports.files import COMMIT_OP
@@ -32,7 +33,12 @@ def recent_changes(ctx: Context, facts: VaultFacts) -> list[RecentChange]:
     scope = ["."] if ctx.repo.prefix else []
     log = ctx.repo.attempt("log", *options, "--format=%as%n%an%n%B", "--", *scope).output
     by_id = {page.id: page for page in facts.pages.values()}
-    return [_change(entry, by_id) for entry in log.split(b"\0") if entry]
+    entries = [(entry + b"\n\n").split(b"\n", 2) for entry in log.split(b"\0") if entry]
+    messages = unseal(ctx.repo, [message.decode(errors="replace") for _, _, message in entries])
+    return [
+        _change(b"\n".join([date, actor, message.encode()]), by_id)
+        for (date, actor, _), message in zip(entries, messages, strict=True)
+    ]
 
 
 def _change(entry: bytes, by_id: dict[str, PageFacts]) -> RecentChange:
