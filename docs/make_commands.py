@@ -6,7 +6,8 @@ import inspect
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-import click
+from typer import Context
+from typer.core import TyperGroup, TyperOption
 
 from obsidian_bridge.cli.app import app
 
@@ -35,10 +36,10 @@ With `--json`, stdout is one object, with camelCase keys and a `warnings` list. 
 
 
 def reference() -> str:
-    return "\n".join([_INTRODUCTION, *_sections(click.Context(app), [])])
+    return "\n".join([_INTRODUCTION, *_sections(Context(app), [])])
 
 
-def _sections(parent: click.Context, path: list[str], said: Collection[str] = ()) -> Iterator[str]:
+def _sections(parent: Context, path: list[str], said: Collection[str] = ()) -> Iterator[str]:
     for context in _subcommands(parent):
         name, command = context.info_name, context.command
         usage = [piece for piece in command.collect_usage_pieces(context) if piece != "[OPTIONS]"]
@@ -53,15 +54,15 @@ def _sections(parent: click.Context, path: list[str], said: Collection[str] = ()
         yield from _sections(context, [*path, name], common)
 
 
-def _subcommands(parent: click.Context) -> list[click.Context]:
+def _subcommands(parent: Context) -> list[Context]:
     group = parent.command
-    names = group.list_commands(parent) if isinstance(group, click.Group) else []
-    found = [click.Context(group.get_command(parent, name), parent, name) for name in names]
+    names = group.list_commands(parent) if isinstance(group, TyperGroup) else []
+    found = [Context(group.get_command(parent, name), parent, name) for name in names]
     return [context for context in found if not context.command.hidden]
 
 
-def _options(context: click.Context) -> list[str]:
-    options = [parameter for parameter in context.command.params if isinstance(parameter, click.Option)]
+def _options(context: Context) -> list[str]:
+    options = [parameter for parameter in context.command.params if isinstance(parameter, TyperOption)]
     records = filter(None, (option.get_help_record(context) for option in options))
     cells = ([text.replace("|", "\\|") for text in record] for record in records)
     return [f"| `{flags}` | {' '.join(meaning.split())} |" for flags, meaning in cells]

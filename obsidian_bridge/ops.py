@@ -2,29 +2,96 @@
 
 A confidence is a number from 0 to 1, or text such as `85%`. A source is a wikilink, a path, a page
 id or a URL. A claim is named by its id, or by `PAGE#ID`.
+
+Each class in `Op` also declares its `apply` command, whose help is the first paragraph of its docstring,
+its part of `wiki_apply`, and its JSON form.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar, NamedTuple
+
+
+class Form(NamedTuple):
+    """Where an op is offered and carried out."""
+
+    command: str  # `apply COMMAND`; JSON takes it for the op's name too
+    family: str  # the module of `operations/apply/` that has a function named as the op
+    advice: str = ""  # for agents, in the description of `wiki_apply`
+
+
+class About(NamedTuple):
+    """How a field is offered. On the command line, a required one is an argument and any other an option."""
+
+    help: str = ""
+    tool: str = ""  # for agents, where `help` will not do
+    flag: str = ""  # if it is not the name in kebab case
+    metavar: str | None = None
+    also: tuple[str, ...] = ()  # other names that JSON may use
+    listed_as: str = ""  # the one of those that the schema of a nested object shows
+    arguments: int = 0  # how many the command takes for a list, if that is fixed
+    repeats: bool = False  # the command takes several, and makes one op of each
+    from_file: bool = False  # the command takes `--NAME` or `--NAME-file`
+
 
 Sources = str | Sequence[str]
 Confidence = float | str
+_Texts = Sequence[str] | None
+
+_TEXT = About(tool="One fact, in a sentence that names its subject and makes sense alone.", also=("claim",))
+_REPLACES = "Repeatable; replaces the list."
+_Lookup = Annotated[str, About(tool="The page's id, path or title.")]
+_Title = Annotated[str, About(tool="The page's title.")]
+_Body = Annotated[str, About("The Markdown text.", "Markdown.", from_file=True)]
+_ClaimId = Annotated[str, About(tool="A claim's id, or PAGE#ID.", also=("id", "lookup"))]
+_Confidence = Annotated[
+    Confidence | None, About("From 0 to 1, or a percentage.", "From 0 to 1.", metavar="N")
+]
+_Source = Annotated[
+    Sources | None,
+    About(
+        "A wikilink, path, page id or URL. Repeatable.",
+        "Where the claim comes from: a source page's id or path, or a URL. A list is taken too.",
+        also=("sources",),
+    ),
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClaimFields:
+    """What `AddClaim`, `UpdateClaim` and `ClaimEntry` all take."""
+
+    source: _Source = None
+    quote: Annotated[
+        str | None,
+        About("Words that the source must contain.", "The source's own words that support the claim."),
+    ] = None
+    confidence: _Confidence = None
+    status: Annotated[
+        str | None,
+        About("active, contested, resolved or stale.", "Of a claim: active, contested, resolved or stale."),
+    ] = None
 
 
 @dataclass(frozen=True)
-class ClaimEntry:
-    """One of a page's whole list of claims."""
+class _ClaimHead:
+    """A base of its own puts these first among the arguments of `ClaimEntry`."""
 
-    text: str
+    text: Annotated[str, _TEXT]
     id: str | None = None
-    source: Sources | None = None
+
+
+@dataclass(frozen=True)
+class ClaimEntry(ClaimFields, _ClaimHead):
+    """One of a page's whole list of claims. The fields that it repeats may be given by position."""
+
+    source: _Source = None
     quote: str | None = None
     confidence: Confidence | None = None
     status: str | None = None
-    updated: str | None = None
+    updated: Annotated[str | None, About(also=("updatedAt",), listed_as="updatedAt")] = None
     evidence: Sequence[dict[str, Any]] | None = None  # OpenClaw's form of `source`
 
 
@@ -32,110 +99,159 @@ class ClaimEntry:
 class PageFields:
     """A list that is given replaces the page's list; an empty one removes it."""
 
-    source_ids: Sequence[str] | None = None
-    claims: Sequence[ClaimEntry] | None = None
-    questions: Sequence[str] | None = None
-    contradictions: Sequence[str] | None = None
-    tags: Sequence[str] | None = None
-    aliases: Sequence[str] | None = None
-    confidence: Confidence | None = None
-    status: str | None = None
+    source_ids: Annotated[
+        _Texts, About(f"A source page's id. {_REPLACES}", "The pages that this one rests on.", "--source-id")
+    ] = None
+    claims: Annotated[
+        Sequence[ClaimEntry] | None, About(tool="REPLACES all claims of the page. To add one, use add_claim.")
+    ] = None
+    questions: Annotated[
+        _Texts, About(f"An open question. {_REPLACES}", "Replaces the page's open questions.", "--question")
+    ] = None
+    contradictions: Annotated[
+        _Texts,
+        About(
+            f"A known contradiction. {_REPLACES}",
+            "Replaces the page's notes on contradictions.",
+            "--contradiction",
+        ),
+    ] = None
+    tags: Annotated[_Texts, About(_REPLACES, "Replaces the page's tags.", "--tag")] = None
+    aliases: Annotated[_Texts, About(_REPLACES, "Replaces the page's other names.", "--alias")] = None
+    confidence: _Confidence = None
+    status: Annotated[str | None, About("The page's status, such as draft.", "Of a page: any word.")] = None
 
 
 @dataclass(frozen=True)
 class CreatePage(PageFields):
+    """Create an entity, concept, source, synthesis or report."""
+
     op: ClassVar[str] = "create_page"
+    form: ClassVar[Form] = Form("page", "pages", "Search first.")
     kind: str
-    title: str
-    body: str = ""
+    title: _Title
+    body: _Body = ""
 
 
 @dataclass(frozen=True)
 class CreateSynthesis(PageFields):
-    """Creates the synthesis, or replaces its summary and keeps the person's notes."""
+    """Create a synthesis, or replace its summary.
+
+    The person's notes stay.
+    """
 
     op: ClassVar[str] = "create_synthesis"
-    title: str
-    body: str
+    form: ClassVar[Form] = Form(
+        "synthesis", "pages", "It needs sourceIds. Run it again to refresh the summary."
+    )
+    title: _Title
+    body: _Body
 
 
 @dataclass(frozen=True)
 class UpdateMetadata(PageFields):
+    """Change a page's properties."""
+
     op: ClassVar[str] = "update_metadata"
-    lookup: str
-    clear_confidence: bool = False
-
-
-@dataclass(frozen=True, kw_only=True)
-class ClaimFields:
-    source: Sources | None = None
-    quote: str | None = None
-    confidence: Confidence | None = None
-    status: str | None = None
+    form: ClassVar[Form] = Form(
+        "metadata",
+        "pages",
+        "A list replaces the stored one; `removedClaims` in the reply names each claim that went.",
+    )
+    lookup: _Lookup
+    clear_confidence: Annotated[
+        bool, About("Remove the page's confidence.", "Remove the page's confidence, as a null one does.")
+    ] = False
 
 
 @dataclass(frozen=True)
 class AddClaim(ClaimFields):
-    """If the page already has a claim in these words, that claim gains the source instead."""
+    """Add a claim to a page.
+
+    If the page already has a claim in these words, that claim gains the source instead.
+    """
 
     op: ClassVar[str] = "add_claim"
-    lookup: str
-    text: str
+    form: ClassVar[Form] = Form("claim", "claims", "The usual way to record a fact.")
+    lookup: _Lookup
+    text: Annotated[str, _TEXT]
 
 
 @dataclass(frozen=True)
 class UpdateClaim(ClaimFields):
+    """Change a claim. What you leave out stays."""
+
     op: ClassVar[str] = "update_claim"
-    claim_id: str
-    text: str | None = None
-    confirm: bool = False  # it still holds: date it today even if nothing else changes
+    form: ClassVar[Form] = Form("update", "claims", "What you leave out stays.")
+    claim_id: _ClaimId
+    text: Annotated[str | None, _TEXT._replace(help="The new wording.")] = None
+    confirm: Annotated[
+        bool, About("It still holds: date it today.", "The claim still holds: date it today.")
+    ] = False
 
 
 @dataclass(frozen=True)
 class RetractClaim:
+    """Remove a claim from its page. Git keeps it."""
+
     op: ClassVar[str] = "retract_claim"
-    claim_id: str
+    form: ClassVar[Form] = Form("retract", "claims")
+    claim_id: _ClaimId
 
 
 @dataclass(frozen=True)
 class RenamePage:
+    """Rename a page, and mend every link and source that names it."""
+
     op: ClassVar[str] = "rename_page"
-    lookup: str
-    new_title: str
+    form: ClassVar[Form] = Form("rename", "rename", "Links follow.")
+    lookup: _Lookup
+    new_title: Annotated[str, About(tool="For rename_page.", also=("title",))]
 
 
 @dataclass(frozen=True)
 class Resolve:
-    """Settles a dispute: the losers become stale, superseded by the winner."""
+    """Settle a dispute: the first claim supersedes the others."""
 
     op: ClassVar[str] = "resolve"
-    winner_id: str
-    loser_ids: Sequence[str]
+    form: ClassVar[Form] = Form("resolve", "disputes", "Settles a dispute; the losers become stale.")
+    winner_id: Annotated[str, About(tool="The claim that holds.", also=("winner",))]
+    loser_ids: Annotated[
+        Sequence[str], About(tool="The claims that it supersedes.", metavar="LOSER_ID...", also=("losers",))
+    ]
 
 
 @dataclass(frozen=True)
 class Dismiss:
-    """Records that two claims do not conflict, until the text of either changes."""
+    """Record that two claims do not conflict.
+
+    That holds until the text of either changes.
+    """
 
     op: ClassVar[str] = "dismiss"
-    claim_ids: Sequence[str]
+    form: ClassVar[Form] = Form("dismiss", "disputes", "Two claims do not conflict after all.")
+    claim_ids: Annotated[
+        Sequence[str], About(tool="The two claims.", metavar="CLAIM_ID CLAIM_ID", arguments=2)
+    ]
 
 
 @dataclass(frozen=True)
 class Revert:
-    """Undoes one commit and keeps what changed later. This also restores a page that it deleted."""
+    """Undo one commit, keeping later changes. This also restores a deleted page."""
 
     op: ClassVar[str] = "revert"
-    commit: str
+    form: ClassVar[Form] = Form("revert", "revert")
+    commit: Annotated[str, About(tool="From wiki_history, or from an earlier reply.")]
 
 
+# In the order in which agents read of them.
 Op = (
-    CreatePage
-    | CreateSynthesis
-    | UpdateMetadata
-    | AddClaim
+    AddClaim
     | UpdateClaim
     | RetractClaim
+    | CreatePage
+    | CreateSynthesis
+    | UpdateMetadata
     | RenamePage
     | Resolve
     | Dismiss

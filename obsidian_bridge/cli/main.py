@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-import click
+from typer import Abort, TyperException
 
 from obsidian_bridge.cli.app import app
 from obsidian_bridge.cli.session import Session, show_error
@@ -30,18 +30,15 @@ def run(arguments: Sequence[str]) -> int:
     options = list(arguments)[: arguments.index("--") if "--" in arguments else None]
     session = Session()
     try:
-        status = app.main(list(arguments), app.name, standalone_mode=False, obj=session)
-    except click.exceptions.NoArgsIsHelpError as error:
-        if "--json" in options:
-            return _report(UsageError("usage", "Missing command.", "See `obsidian-bridge --help`."), True)
-        error.show()
-        return 2
-    except click.UsageError as error:
-        command = error.ctx.command_path if error.ctx else app.name
+        with session.running():
+            status = app.main(list(arguments), app.name, standalone_mode=False)
+    except TyperException as error:
+        context = getattr(error, "ctx", None)
+        command = context.command_path if context else app.name
         return _report(
             UsageError("usage", error.format_message(), f"See `{command} --help`."), "--json" in options
         )
-    except click.Abort:
+    except Abort:
         return 130
     except Exception as error:
         if os.environ.get("OBSIDIAN_BRIDGE_DEBUG") and not isinstance(error, WikiError):

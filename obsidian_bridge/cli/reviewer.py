@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 
-import click
+import typer
 from rich.padding import Padding
 from rich.text import Text
 
@@ -93,7 +93,7 @@ class Reviewer:
         elif key == "r":
             self._apply([ops.RetractClaim(name)], [claim], "Retracted.")
         elif key == "e" and (
-            text := click.prompt("New text (empty to skip)", "", show_default=False).strip()
+            text := typer.prompt("New text (empty to skip)", "", show_default=False).strip()
         ):
             reworded = ops.UpdateClaim(name, text, confirm=True, status=status, quote=quote)
             self._apply([reworded], [claim], "Reworded.")
@@ -124,7 +124,7 @@ class Reviewer:
         self._out.print(Text("   ").join(menu))
         while True:
             try:
-                key = click.getchar().lower()
+                key = typer.getchar().lower()
             except (KeyboardInterrupt, EOFError):
                 key = "q"
             if key in ("q", ""):

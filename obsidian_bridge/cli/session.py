@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 import sys
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
-
-import click
 
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.results.base import Result
@@ -28,10 +28,21 @@ class Session:
     config: Path | None = None
     agent: str | None = None
     json: bool = False
+    opened: ExitStack = field(default_factory=ExitStack)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Within it, this is `session()`. At its end, what the command opened is closed."""
+        with self.opened:
+            self.opened.callback(_current.reset, _current.set(self))
+            yield
+
+
+_current: ContextVar[Session] = ContextVar("session")
 
 
 def session() -> Session:
-    return click.get_current_context().ensure_object(Session)
+    return _current.get()
 
 
 def open_wiki(vault: Path | None = None, **options: Any) -> Wiki:
@@ -39,11 +50,10 @@ def open_wiki(vault: Path | None = None, **options: Any) -> Wiki:
     from obsidian_bridge.cli.progress_bar import ProgressBar
     from obsidian_bridge.wiki import Wiki
 
-    chosen, context = session(), click.get_current_context()
-    bar = ProgressBar()
-    context.call_on_close(bar.close)
+    chosen, bar = session(), ProgressBar()
+    chosen.opened.callback(bar.close)
     options = {"config": chosen.config, "agent": chosen.agent, "progress": bar, **options}
-    return context.with_resource(Wiki(vault or chosen.vault, **options))
+    return chosen.opened.enter_context(Wiki(vault or chosen.vault, **options))
 
 
 def show(result: R, render: Callable[[Console, R], None]) -> None:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any, get_args
+from typing import Any
 
-from obsidian_bridge import ops
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.mcp_server.arguments import Argument, Arguments, Text
+from obsidian_bridge.mcp_server.op_schema import op_lines, op_properties
 from obsidian_bridge.mcp_server.replies import ROOMY_BUDGET, Json, clipped, fits
 from obsidian_bridge.mcp_server.tool import Tool
-from obsidian_bridge.pages.model import FOLDERS
 from obsidian_bridge.wiki import Wiki
 
 _ADVICE = "wiki_history lists every change in full, and wiki_lint every conflict."
@@ -57,74 +56,14 @@ def _wiki_ingest(wiki: Wiki, given: Json) -> Json:
     return clipped(result.to_json(), "wiki_search finds the new pages.")
 
 
-def _text(description: str) -> Json:
-    return {"type": "string", "description": description}
-
-
-def _texts(description: str) -> Json:
-    return {"type": "array", "items": {"type": "string"}, "description": description}
-
-
-_SOURCE = _text("Where the claim comes from: a source page's id or path, or a URL. A list is taken too.")
-_CLAIM = {
-    "type": "object",
-    "properties": {
-        **{name: {"type": "string"} for name in ("id", "text", "source", "quote", "status", "updatedAt")},
-        "confidence": {"type": "number"},
-        "evidence": {"type": "array", "items": {"type": "object"}},
-    },
-    "required": ["text"],
-}
-# Flat, since several model APIs refuse a schema that starts with `oneOf`.
-_OPERATION: dict[str, Any] = {
-    "op": {"type": "string", "enum": [*(shape.op for shape in get_args(ops.Op)), "synthesis", "metadata"]},
-    "lookup": _text("The page's id, path or title."),
-    "text": _text("One fact, in a sentence that names its subject and makes sense alone."),
-    "source": _SOURCE,
-    "quote": _text("The source's own words that support the claim."),
-    "confidence": {
-        "type": ["number", "null"],
-        "description": "From 0 to 1. In update_metadata, null removes the page's confidence.",
-    },
-    "status": _text("Of a claim: active, contested, resolved or stale. Of a page: any word."),
-    "claimId": _text("A claim's id, or PAGE#ID."),
-    "confirm": {"type": "boolean", "description": "The claim still holds: date it today."},
-    "kind": {"type": "string", "enum": [kind for kind in FOLDERS if kind != "report"]},
-    "title": _text("The page's title."),
-    "body": _text("Markdown."),
-    "sourceIds": _texts("The pages that this one rests on."),
-    "claims": {
-        "type": "array",
-        "items": _CLAIM,
-        "description": "REPLACES all claims of the page. To add one, use add_claim.",
-    },
-    "questions": _texts("Replaces the page's open questions."),
-    "contradictions": _texts("Replaces the page's notes on contradictions."),
-    "tags": _texts("Replaces the page's tags."),
-    "aliases": _texts("Replaces the page's other names."),
-    "newTitle": _text("For rename_page."),
-    "winnerId": _text("The claim that holds."),
-    "loserIds": _texts("The claims that it supersedes."),
-    "claimIds": _texts("The two claims that do not conflict."),
-    "commit": _text("From wiki_history, or from an earlier reply."),
-}
 _ACTOR = Argument("actor", Text, "Who is writing. Default: this client's name.")
 _DRY_RUN = Argument("dryRun", bool, "Show what would change, and change nothing.")
 
 WIKI_APPLY = Tool(
     "wiki_apply",
     "Change the wiki",
-    """Change the wiki. Each call is one Git commit, and repeating it makes no duplicate. Give `op` and its fields:
-- add_claim: lookup, text; source, quote, confidence. The usual way to record a fact.
-- update_claim: claimId; text, source, quote, confidence, status, confirm. What you leave out stays.
-- retract_claim: claimId.
-- create_page: kind, title; body, claims, tags, aliases, sourceIds, questions. Search first.
-- create_synthesis: title, body, sourceIds; claims, questions, contradictions, confidence. Run it again to refresh the summary.
-- update_metadata: lookup; sourceIds, claims, questions, contradictions, tags, aliases, confidence, status. A list replaces the stored one; `removedClaims` in the reply names each claim that went.
-- rename_page: lookup, newTitle. Links follow.
-- resolve: winnerId, loserIds. Settles a dispute; the losers become stale.
-- dismiss: claimIds. Two claims do not conflict after all.
-- revert: commit.
+    f"""Change the wiki. Each call is one Git commit, and repeating it makes no duplicate. Give `op` and its fields:
+{op_lines()}
 If the reply lists `conflicts`, your claim disagrees with or repeats another: check the sources, then resolve or dismiss, or tell the user.""",  # noqa: E501
     Arguments(
         Argument(
@@ -141,7 +80,7 @@ If the reply lists `conflicts`, your claim disagrees with or repeats another: ch
         ),
         _DRY_RUN,
         _ACTOR,
-        passed_on=_OPERATION,
+        passed_on=op_properties(),
     ),
     _wiki_apply,
     writes=True,

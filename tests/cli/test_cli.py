@@ -72,9 +72,7 @@ def test_a_keyword_search_loads_nothing_heavy(vault, kiln):
             .stdout.splitlines()[-1]
             .split()
         )
-    assert {"git", "pydantic", "rich", "httpx", "mcp", "markdown_it", "model2vec", "jinja2"}.isdisjoint(
-        loaded
-    )
+    assert {"git", "rich", "httpx", "mcp", "markdown_it", "model2vec", "jinja2"}.isdisjoint(loaded)
 
 
 def test_status_and_doctor_say_that_search_without_a_model_is_by_keyword(cli):

@@ -6,8 +6,8 @@ import sys
 import time
 from contextlib import suppress
 
-import click
 import pytest
+import typer
 
 from obsidian_bridge import ops
 from obsidian_bridge.cli.reviewer import Reviewer
@@ -19,7 +19,7 @@ KILN = "entities/Kiln.md"
 def press(wiki, monkeypatch):
     def walk(keys, queue=None):
         waiting = list(keys)
-        monkeypatch.setattr(click, "getchar", lambda: waiting.pop(0))
+        monkeypatch.setattr(typer, "getchar", lambda: waiting.pop(0))
         Reviewer(wiki).walk(queue or wiki.review_queue())
         assert not waiting
 
@@ -56,7 +56,7 @@ def test_no_conflict_also_ends_a_merge_conflict(page, press, found):
 
 
 def test_each_key_on_stale_claims(old_claims, wiki, press, monkeypatch):
-    monkeypatch.setattr(click, "prompt", lambda *_, **__: "窑顶是铁的")
+    monkeypatch.setattr(typer, "prompt", lambda *_, **__: "窑顶是铁的")
     press("Tfre ")
     assert [(c.text, c.status, c.freshness) for c in wiki.get(KILN).claims] == [
         ("It is round.", "active", "fresh"),

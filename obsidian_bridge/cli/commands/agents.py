@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Literal
 
-import click
+from typer import Argument, Option, echo
 
 from obsidian_bridge.cli.session import open_wiki, session, show
 
@@ -14,12 +14,10 @@ if TYPE_CHECKING:
 
     from obsidian_bridge.results.hosts import Registrations
 
-_read_only = click.option("--read-only", is_flag=True, help="Refuse every write.")
+_ReadOnly = Annotated[bool, Option("--read-only", help="Refuse every write.")]
 
 
-@click.command("mcp")
-@_read_only
-def mcp_command(read_only: bool) -> None:
+def mcp_command(read_only: _ReadOnly = False) -> None:
     """Serve the vault to an agent, over MCP on stdio.
 
     The agent's program starts it; `connect` prints how to register it there.
@@ -42,15 +40,15 @@ def mcp_command(read_only: bool) -> None:
     serve(open_for_agent, actor=os.environ.get("OBSIDIAN_BRIDGE_ACTOR") or chosen.agent, read_only=read_only)
 
 
-@click.command("connect")
-@click.argument(
-    "client",
-    required=False,
-    type=click.Choice(["openclaw", "claude-code", "claude-desktop", "cursor"], case_sensitive=False),
-)
-@_read_only
-@click.option("--skill", is_flag=True, help="Print SKILL.md, which teaches an agent the tools.")
-def connect_command(client: str | None, read_only: bool, skill: bool) -> None:
+def connect_command(
+    client: Annotated[
+        Literal["openclaw", "claude-code", "claude-desktop", "cursor"] | None, Argument(case_sensitive=False)
+    ] = None,
+    read_only: _ReadOnly = False,
+    skill: Annotated[
+        bool, Option("--skill", help="Print SKILL.md, which teaches an agent the tools.")
+    ] = False,
+) -> None:
     """Print how to register this vault with an agent.
 
     It changes nothing. Without a client, it prints the steps for each.
@@ -61,7 +59,7 @@ def connect_command(client: str | None, read_only: bool, skill: bool) -> None:
 
     if skill:
         text = (asset_dir("templates") / "SKILL.md").read_text(encoding="utf-8")
-        show(Skill(text=text), lambda out, result: click.echo(result.text, nl=False))
+        show(Skill(text=text), lambda out, result: echo(result.text, nl=False))
     else:
         show(registrations(open_wiki().path, session(), client, read_only=read_only), _render_registrations)
 
@@ -72,14 +70,12 @@ def _render_registrations(out: Console, result: Registrations) -> None:
         out.print(client.text, soft_wrap=True)
 
 
-@click.command("digest")
-@click.option("--max-chars", type=int, default=2800, metavar="N", show_default=True, help="The budget.")
-def digest_command(max_chars: int) -> None:
+def digest_command(max_chars: Annotated[int, Option(metavar="N", help="The budget.")] = 2800) -> None:
     """Print what matters most, for an agent's prompt.
 
     It holds disputes, the most important claims and open questions, and no folder that agents may not see.
     """
     show(
         open_wiki(as_agent=True).digest(max_chars=max_chars),
-        lambda out, digest: click.echo(digest.text, nl=False),
+        lambda out, digest: echo(digest.text, nl=False),
     )

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import wraps
-from typing import IO, TYPE_CHECKING, Any
+import inspect
+from collections.abc import Iterator
+from dataclasses import is_dataclass
+from typing import IO, TYPE_CHECKING, Annotated, Any
 
-import click
+from typer import Argument, Context, FileText, Option, Typer
 
-from obsidian_bridge import ops
 from obsidian_bridge.cli.session import open_wiki, show
 from obsidian_bridge.errors import UsageError, WikiError
+from obsidian_bridge.operations.apply.op_fields import OPS, OpField, op_fields
 from obsidian_bridge.text import limits
 
 if TYPE_CHECKING:
@@ -18,167 +19,77 @@ if TYPE_CHECKING:
 
     from obsidian_bridge.results.apply import ApplyResult
 
-Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
-
-_TEXT_FILE = click.File(encoding="utf-8-sig")
+apply_command = Typer(help="Change the vault, in one commit.")
 
 
-def _options(*options: Decorator) -> Decorator:
-    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
+def _parameter(name: str, takes: Any, how: Any, default: Any = None) -> inspect.Parameter:
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[takes, how]
+    )
 
 
-def _many(flag: str, name: str, help_text: str) -> Decorator:
-    """Repeatable; None when it is not given, which leaves the stored list alone."""
-    return click.option(flag, name, multiple=True, callback=lambda _, __, v: list(v) or None, help=help_text)
+_WRITE_OPTIONS = [
+    _parameter(
+        "expect", str, Option(metavar="REVISION", help="Refuse unless the page is still at this revision.")
+    ),
+    _parameter("dry_run", bool, Option("--dry-run", help="Show the diff and change nothing."), False),
+    _parameter("actor", str, Option(metavar="NAME", help="Who is writing. Default: your Git identity.")),
+    _parameter("reason", str, Option(help="Why; it goes into the commit.")),
+]
+_NEEDED = inspect.Parameter.empty
 
 
-_confidence = click.option("--confidence", metavar="N", help="From 0 to 1, or a percentage.")
-_write_options = _options(
-    click.option("--reason", help="Why; it goes into the commit."),
-    click.option("--actor", metavar="NAME", help="Who is writing. Default: your Git identity."),
-    click.option("--dry-run", is_flag=True, help="Show the diff and change nothing."),
-    click.option("--expect", metavar="REVISION", help="Refuse unless the page is still at this revision."),
-)
-_claim_options = _options(
-    _many("--source", "source", "A wikilink, path, page id or URL. Repeatable."),
-    click.option("--quote", help="Words that the source must contain."),
-    _confidence,
-    click.option("--status", help="active, contested, resolved or stale."),
-)
-_page_options = _options(
-    _many("--source-id", "source_ids", "A source page's id. Repeatable; replaces the list."),
-    _many("--question", "questions", "An open question. Repeatable; replaces the list."),
-    _many("--contradiction", "contradictions", "A known contradiction. Repeatable; replaces the list."),
-    _many("--tag", "tags", "Repeatable; replaces the list."),
-    _many("--alias", "aliases", "Repeatable; replaces the list."),
-    _confidence,
-    click.option("--status", help="The page's status, such as draft."),
-)
-_body_options = _options(
-    click.option("--body", help="The Markdown text."),
-    click.option("--body-file", type=_TEXT_FILE, help="A file that holds it; - for stdin."),
-)
+def _add_command(name: str, about: str, parameters: list[inspect.Parameter], build: Any) -> None:
+    """`build` turns the context and the values of `parameters` into a list of operations."""
+
+    def run(context: Context, **given: Any) -> None:
+        options = {option.name: given.pop(option.name) for option in _WRITE_OPTIONS}
+        operations = build(context, **given)
+        show(open_wiki().apply(*operations, **options), render_apply)
+
+    first = inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=Context)
+    run.__signature__ = inspect.Signature([first, *parameters, *_WRITE_OPTIONS])  # type: ignore[attr-defined]
+    apply_command.command(name, help=about)(run)
 
 
-@click.group("apply")
-def apply_command() -> None:
-    """Change the vault, in one commit."""
+def _parameters(field: OpField) -> Iterator[inspect.Parameter]:
+    name, about = field.name, field.about
+    takes: Any = bool if field.type is bool else list[str] if field.item or about.repeats else str
+    if about.arguments:
+        takes = tuple.__class_getitem__((str,) * about.arguments)
+    if field.required and not about.from_file:
+        yield _parameter(name, takes, Argument(metavar=about.metavar), _NEEDED)
+        return
+    flag = about.flag or f"--{name.replace('_', '-')}"
+    yield _parameter(name, takes, Option(flag, metavar=about.metavar, help=about.help))
+    if about.from_file:
+        file = Option(encoding="utf-8-sig", metavar="FILENAME", help="A file that holds it; - for stdin.")
+        yield _parameter(f"{name}_file", FileText, file)
 
 
-def _operation(name: str) -> Callable[[Callable[..., Any]], click.Command]:
-    """Makes a subcommand of a function that turns its arguments into one operation, or a list."""
+def _add_op(shape: Any) -> None:
+    fields = [field for field in op_fields(shape) if not is_dataclass(field.item)]  # those need `batch`
+    fields.sort(key=lambda field: (field.type is bool, field.keyword_only))
 
-    def register(build: Callable[..., Any]) -> click.Command:
-        @wraps(build)
-        def run(
-            reason: str | None, actor: str | None, dry_run: bool, expect: str | None, **given: Any
-        ) -> None:
-            built = build(**given)
-            operations = built if isinstance(built, list) else [built]
-            result = open_wiki().apply(
-                *operations, reason=reason, actor=actor, dry_run=dry_run, expect=expect
-            )
-            show(result, render_apply)
+    def build(context: Context, **given: Any) -> list[Any]:
+        for field in (field for field in fields if field.about.from_file):
+            name = field.name
+            if file := given.pop(f"{name}_file"):
+                if given[name] is not None:
+                    context.fail(f"Give --{name} or --{name}-file, not both.")
+                given[name] = _read(file, limits.PAGE_BYTES)
+            elif field.required:
+                given[name] = given[name] or ""
+        given = {name: value for name, value in given.items() if value is not None}
+        if repeated := next((field.name for field in fields if field.about.repeats), None):
+            return [shape(**given | {repeated: value}) for value in given[repeated]]
+        return [shape(**given)]
 
-        command = apply_command.command(name)(run)
-        _write_options(command)
-        return command
-
-    return register
-
-
-@_operation("claim")
-@click.argument("lookup")
-@click.argument("text")
-@_claim_options
-def _claim(**given: Any) -> ops.Op:
-    """Add a claim to a page."""
-    return ops.AddClaim(**given)
+    parameters = [parameter for field in fields for parameter in _parameters(field)]
+    _add_command(shape.form.command, (inspect.getdoc(shape) or "").partition("\n\n")[0], parameters, build)
 
 
-@_operation("update")
-@click.argument("claim_id")
-@click.option("--text", help="The new wording.")
-@_claim_options
-@click.option("--confirm", is_flag=True, help="It still holds: date it today.")
-def _update(**given: Any) -> ops.Op:
-    """Change a claim. What you leave out stays."""
-    return ops.UpdateClaim(**given)
-
-
-@_operation("retract")
-@click.argument("claim_id")
-def _retract(claim_id: str) -> ops.Op:
-    """Remove a claim from its page. Git keeps it."""
-    return ops.RetractClaim(claim_id)
-
-
-@_operation("page")
-@click.argument("kind")
-@click.argument("title")
-@_body_options
-@_page_options
-def _page(body: str | None, body_file: IO[str] | None, **given: Any) -> ops.Op:
-    """Create an entity, concept, source, synthesis or report."""
-    return ops.CreatePage(body=_body(body, body_file), **given)
-
-
-@_operation("synthesis")
-@click.argument("title")
-@_body_options
-@_page_options
-def _synthesis(body: str | None, body_file: IO[str] | None, **given: Any) -> ops.Op:
-    """Create a synthesis, or replace its summary."""
-    return ops.CreateSynthesis(body=_body(body, body_file), **given)
-
-
-@_operation("metadata")
-@click.argument("lookup")
-@_page_options
-@click.option("--clear-confidence", is_flag=True, help="Remove the page's confidence.")
-def _metadata(**given: Any) -> ops.Op:
-    """Change a page's properties."""
-    return ops.UpdateMetadata(**given)
-
-
-@_operation("rename")
-@click.argument("lookup")
-@click.argument("new_title")
-def _rename(lookup: str, new_title: str) -> ops.Op:
-    """Rename a page, and mend every link and source that names it."""
-    return ops.RenamePage(lookup, new_title)
-
-
-@_operation("resolve")
-@click.argument("winner_id")
-@click.argument("loser_ids", metavar="LOSER_ID...", nargs=-1, required=True)
-def _resolve(winner_id: str, loser_ids: tuple[str, ...]) -> ops.Op:
-    """Settle a dispute: the first claim supersedes the others."""
-    return ops.Resolve(winner_id, loser_ids)
-
-
-@_operation("dismiss")
-@click.argument("claim_ids", metavar="CLAIM_ID CLAIM_ID", nargs=2)
-def _dismiss(claim_ids: tuple[str, str]) -> ops.Op:
-    """Record that two claims do not conflict."""
-    return ops.Dismiss(claim_ids)
-
-
-@_operation("revert")
-@click.argument("commit")
-def _revert(commit: str) -> ops.Op:
-    """Undo one commit, keeping later changes. This also restores a deleted page."""
-    return ops.Revert(commit)
-
-
-@_operation("batch")
-@click.argument("file", type=_TEXT_FILE)
-def _batch(file: IO[str]) -> list[Any]:
+def _batch(context: Context, file: IO[str]) -> list[Any]:
     """Apply a list of operations, all or none.
 
     FILE (- for stdin) is JSON, JSON Lines or YAML: the objects that wiki_apply takes, such as
@@ -203,10 +114,10 @@ def _batch(file: IO[str]) -> list[Any]:
     return [entry for entry in (data if isinstance(data, list) else [data]) if entry is not None]
 
 
-def _body(text: str | None, file: IO[str] | None) -> str:
-    if text is not None and file is not None:
-        raise click.UsageError("Give --body or --body-file, not both.")
-    return _read(file, limits.PAGE_BYTES) if file else text or ""
+for _shape in OPS.values():
+    _add_op(_shape)
+_FILE = _parameter("file", FileText, Argument(encoding="utf-8-sig"), _NEEDED)
+_add_command("batch", _batch.__doc__ or "", [_FILE], _batch)
 
 
 def _read(file: IO[str], limit: int) -> str:

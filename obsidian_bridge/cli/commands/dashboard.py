@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-import click
+from typer import Option
 
 from obsidian_bridge.cli.session import open_wiki, show
 
@@ -18,14 +18,11 @@ _BAR_WIDTH = 30
 _AREAS_SHOWN = 8
 
 
-@click.command("dashboard")
-@click.option(
-    "--html",
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    help="Also write one self-contained page with charts.",
-)
-def dashboard_command(html: Path | None) -> None:
+def dashboard_command(
+    html: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write one self-contained page with charts.")
+    ] = None,
+) -> None:
     """Show how fresh, sure and well sourced the claims are."""
     show(open_wiki().dashboard(html=html), _render)
 

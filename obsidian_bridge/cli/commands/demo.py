@@ -7,9 +7,9 @@ from collections.abc import Callable
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
-import click
+from typer import Argument
 
 from obsidian_bridge import ops
 from obsidian_bridge.cli.session import open_wiki, print_json, session, show
@@ -26,9 +26,7 @@ _PAGE, _CLAIM = "PostgreSQL", "PgBouncer now pools connections to PostgreSQL"
 _SOURCE, _ACTOR, _REASON = "[[sources/checkout-outage-review]]", "agent", "Follow-up OPS-771 is done"
 
 
-@click.command("demo")
-@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
-def demo_command(folder: Path | None) -> None:
+def demo_command(folder: Annotated[Path | None, Argument(metavar="[DIR]")] = None) -> None:
     """Take a tour on a scratch copy of the sample vault.
 
     DIR must be new or empty; without it, a temporary folder is made and kept.

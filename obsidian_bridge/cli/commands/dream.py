@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-import click
+from typer import Argument, Context, Exit, Option, Typer
 
 from obsidian_bridge.cli.session import open_wiki, show
 
@@ -20,20 +20,25 @@ if TYPE_CHECKING:
 _MOST_WAITING = 5
 
 
-@click.group("dream", invoke_without_command=True)
-@click.option("--apply", is_flag=True, help="Write MEMORY.md and DREAMS.md. Without it, a preview.")
-@click.pass_context
-def dream_command(context: click.Context, apply: bool) -> None:
+dream_command = Typer(invoke_without_command=True)
+
+
+@dream_command.callback()
+def _dream(
+    context: Context,
+    apply: Annotated[
+        bool, Option("--apply", help="Write MEMORY.md and DREAMS.md. Without it, a preview.")
+    ] = False,
+) -> None:
     """Promote the facts that the agent keeps recalling to MEMORY.md."""
     if context.invoked_subcommand is None:
         show(open_wiki().dream(apply=apply), _render_dream)
     elif apply:
-        raise click.UsageError(f"--apply does not go with `{context.invoked_subcommand}`.")
+        context.fail(f"--apply does not go with `{context.invoked_subcommand}`.")
 
 
 @dream_command.command("explain")
-@click.argument("candidate", nargs=-1, required=True)
-def _explain(candidate: tuple[str, ...]) -> None:
+def _explain(candidate: list[str]) -> None:
     """Show one candidate's signals against the gates.
 
     Name it by its id, by PATH:LINE, or by some of its words.
@@ -42,28 +47,24 @@ def _explain(candidate: tuple[str, ...]) -> None:
 
 
 @dream_command.command("undo")
-@click.argument("run", required=False)
-def _undo(run: str | None) -> None:
+def _undo(run: Annotated[str | None, Argument()] = None) -> None:
     """Take a run back; by default, the last that promoted anything."""
     show(open_wiki().dream_undo(run), _render_undo)
 
 
-@click.group("transcripts")
-def transcripts_command() -> None:
-    """Bring OpenClaw's conversations into the agent's memory."""
+transcripts_command = Typer(help="Bring OpenClaw's conversations into the agent's memory.")
 
 
 @transcripts_command.command("import")
-@click.argument(
-    "paths", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="FILE_OR_FOLDER..."
-)
-@click.option("--dry-run", is_flag=True, help="Show what would change, and write nothing.")
-def _import(paths: tuple[Path, ...], dry_run: bool) -> None:
+def _import(
+    paths: Annotated[list[Path], Argument(metavar="FILE_OR_FOLDER...")],
+    dry_run: Annotated[bool, Option("--dry-run", help="Show what would change, and write nothing.")] = False,
+) -> None:
     """Add what is new in JSONL transcripts to one redacted note a day."""
     result = open_wiki().import_transcripts(*paths, dry_run=dry_run)
     show(result, _render_import)
     if result.skipped:
-        click.get_current_context().exit(1)
+        raise Exit(1)
 
 
 def _render_dream(out: Console, result: DreamResult) -> None:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Literal
 
-import click
+from typer import Option
 
 from obsidian_bridge.cli.session import open_wiki, show
 
@@ -14,23 +14,23 @@ if TYPE_CHECKING:
     from obsidian_bridge.results.pages import PageResult
 
 
-@click.command("get")
-@click.argument("lookup")
-@click.option(
-    "--from", "from_line", type=click.IntRange(1), default=1, metavar="N", help="First line of the body."
-)
-@click.option("--lines", type=click.IntRange(1), metavar="N", help="How many lines.")
-@click.option("--as-of", metavar="DATE_OR_COMMIT", help="The page as it was then.")
-@click.option("--corpus", type=click.Choice(["wiki", "memory", "all"]), help="Where to look.")
-@click.option(
-    "--backend", hidden=True, expose_value=False
-)  # OpenClaw's; a page is always read from the vault
-def get_command(lookup: str, **options: Any) -> None:
+def get_command(
+    lookup: str,
+    from_line: Annotated[
+        int, Option("--from", min=1, show_default=False, metavar="N", help="First line of the body.")
+    ] = 1,
+    lines: Annotated[int | None, Option(min=1, metavar="N", help="How many lines.")] = None,
+    as_of: Annotated[str | None, Option(metavar="DATE_OR_COMMIT", help="The page as it was then.")] = None,
+    corpus: Annotated[Literal["wiki", "memory", "all"] | None, Option(help="Where to look.")] = None,
+    backend: Annotated[
+        str | None, Option(hidden=True)
+    ] = None,  # OpenClaw's; a page is always read from the vault
+) -> None:
     """Show a page with its claims and backlinks.
 
     LOOKUP is the page's id, path, title or alias, or the id of one of its claims.
     """
-    show(open_wiki().get(lookup, **options), render_page)
+    show(open_wiki().get(lookup, from_line=from_line, lines=lines, as_of=as_of, corpus=corpus), render_page)
 
 
 def render_page(out: Console, page: PageResult) -> None:

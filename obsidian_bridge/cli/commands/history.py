@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated
 
-import click
+from typer import Argument, Option
 
 from obsidian_bridge.cli.session import open_wiki, show
 
@@ -14,25 +14,29 @@ if TYPE_CHECKING:
     from obsidian_bridge.results.history import BeliefChanges, HistoryResult
 
 
-@click.command("history")
-@click.argument("lookup", required=False)
-@click.option("--since", metavar="DATE_OR_COMMIT", help="Such as 2026-04-01, March or '2 weeks ago'.")
-@click.option("--actor", metavar="NAME", help="Only this writer's changes.")
-@click.option("--limit", "-n", type=click.IntRange(1), default=50, metavar="N", help="How many. Default 50.")
-@click.option("--offset", type=click.IntRange(0), default=0, metavar="N", help="Skip the newest N.")
-def history_command(lookup: str | None, **options: Any) -> None:
+def history_command(
+    lookup: Annotated[str | None, Argument()] = None,
+    since: Annotated[
+        str | None, Option(metavar="DATE_OR_COMMIT", help="Such as 2026-04-01, March or '2 weeks ago'.")
+    ] = None,
+    actor: Annotated[str | None, Option(metavar="NAME", help="Only this writer's changes.")] = None,
+    limit: Annotated[
+        int, Option("--limit", "-n", min=1, show_default=False, metavar="N", help="How many. Default 50.")
+    ] = 50,
+    offset: Annotated[int, Option(min=0, show_default=False, metavar="N", help="Skip the newest N.")] = 0,
+) -> None:
     """Show who changed what, when and why.
 
     LOOKUP is a page or a claim's id, even one that is deleted or retracted. Without it: the whole vault.
     """
-    show(open_wiki().history(lookup, **options), _render_history)
+    show(open_wiki().history(lookup, since=since, actor=actor, limit=limit, offset=offset), _render_history)
 
 
-@click.command("diff")
-@click.argument("since")
-@click.argument("until", required=False)
-@click.option("--of", "lookup", metavar="LOOKUP", help="Only this page or claim.")
-def diff_command(since: str, until: str | None, lookup: str | None) -> None:
+def diff_command(
+    since: str,
+    until: Annotated[str | None, Argument()] = None,
+    lookup: Annotated[str | None, Option("--of", metavar="LOOKUP", help="Only this page or claim.")] = None,
+) -> None:
     """Show what changed in the vault's beliefs.
 
     SINCE and UNTIL are dates or commits; UNTIL is the last commit unless given. `diff March March`

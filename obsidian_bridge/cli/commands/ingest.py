@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated
 
-import click
+from typer import Argument, Exit, Option, Typer, confirm
 
 from obsidian_bridge.cli.session import open_wiki, session, show
 from obsidian_bridge.errors import WikiError
@@ -20,56 +20,58 @@ if TYPE_CHECKING:
     from obsidian_bridge.results.imports import ImportResult
 
 _MOST_ROWS = 30
-_dry_run = click.option("--dry-run", is_flag=True, help="Show what would change, and write nothing.")
-_allow_secrets = click.option(
-    "--allow-secrets", is_flag=True, help="Commit even what looks like a key or password."
-)
+_DryRun = Annotated[bool, Option("--dry-run", help="Show what would change, and write nothing.")]
+_AllowSecrets = Annotated[
+    bool, Option("--allow-secrets", help="Commit even what looks like a key or password.")
+]
 
 
-@click.command("ingest")
-@click.argument("sources", nargs=-1, required=True, metavar="PATH_OR_URL...")
-@click.option("--title", help="The page's title, for a single file or URL.")
-@click.option("--actor", metavar="NAME", help="Who is writing; by default, you.")
-@_allow_secrets
-@_dry_run
-def ingest_command(sources: tuple[str, ...], **options: Any) -> None:
+def ingest_command(
+    sources: Annotated[list[str], Argument(metavar="PATH_OR_URL...")],
+    title: Annotated[str | None, Option(help="The page's title, for a single file or URL.")] = None,
+    actor: Annotated[str | None, Option(metavar="NAME", help="Who is writing; by default, you.")] = None,
+    allow_secrets: _AllowSecrets = False,
+    dry_run: _DryRun = False,
+) -> None:
     """Bring files, folders or web pages into sources/.
 
     It reads Markdown, text, HTML, PDF and Word. Run it again to update a page; your notes and claims stay.
     """
-    _run(partial(open_wiki().ingest, *sources, **options))
+    _run(
+        partial(
+            open_wiki().ingest,
+            *sources,
+            title=title,
+            actor=actor,
+            allow_secrets=allow_secrets,
+            dry_run=dry_run,
+        )
+    )
 
 
-@click.group("chatgpt")
-def chatgpt_command() -> None:
-    """Import your ChatGPT conversations."""
+chatgpt_command = Typer(help="Import your ChatGPT conversations.")
 
 
 @chatgpt_command.command("import")
-@click.option(
-    "--export",
-    required=True,
-    type=click.Path(path_type=Path),
-    help="The export's zip, its folder, or its conversations.json.",
-)
-@_dry_run
-def import_chatgpt(export: Path, dry_run: bool) -> None:
+def import_chatgpt(
+    export: Annotated[Path, Option(help="The export's zip, its folder, or its conversations.json.")],
+    dry_run: _DryRun = False,
+) -> None:
     """Make one page a conversation, with secrets and personal identifiers redacted."""
     _run(partial(open_wiki().import_chatgpt, export, dry_run=dry_run))
 
 
-@click.group("okf")
-def okf_command() -> None:
-    """Import an Open Knowledge Format bundle."""
+okf_command = Typer(help="Import an Open Knowledge Format bundle.")
 
 
 @okf_command.command("import")
-@click.argument("bundle", type=click.Path(path_type=Path), metavar="FOLDER")
-@_allow_secrets
-@_dry_run
-def import_okf(bundle: Path, **options: Any) -> None:
+def import_okf(
+    bundle: Annotated[Path, Argument(metavar="FOLDER")],
+    allow_secrets: _AllowSecrets = False,
+    dry_run: _DryRun = False,
+) -> None:
     """Make one page in concepts/ for each concept of an unpacked bundle."""
-    _run(partial(open_wiki().import_okf, bundle, **options))
+    _run(partial(open_wiki().import_okf, bundle, allow_secrets=allow_secrets, dry_run=dry_run))
 
 
 def _run(start: Callable[..., ImportResult]) -> None:
@@ -82,7 +84,7 @@ def _run(start: Callable[..., ImportResult]) -> None:
         result = start(allow_secrets=True)
     show(result, _render)
     if any(skipped.code != "empty-source" for skipped in result.skipped):
-        click.get_current_context().exit(1)
+        raise Exit(1)
 
 
 def _overruled(refusal: WikiError) -> bool:
@@ -91,7 +93,7 @@ def _overruled(refusal: WikiError) -> bool:
 
     if session().json or not (sys.stdin.isatty() and sys.stderr.isatty()):
         return False
-    if not click.confirm(f"{harmless(refusal.message)}\nCommit anyway?", err=True):
+    if not confirm(f"{harmless(refusal.message)}\nCommit anyway?", err=True):
         raise WikiError("cancelled", "Nothing was imported.", "Take the secrets out, and import again.")
     return True
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import shlex
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Literal
 
-import click
+from typer import Argument, Option
 
 from obsidian_bridge.cli.session import open_wiki, show
 
@@ -17,19 +17,26 @@ if TYPE_CHECKING:
     from obsidian_bridge.results.sync import InitResult
 
 
-@click.command("init")
-@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
-@click.option("--from", "url", metavar="URL", help="Clone an existing vault from this Git remote.")
-@click.option(
-    "--mode", type=click.Choice(["isolated", "bridge"]), help="Whether this device mirrors an agent's memory."
-)
-@click.option("--render-mode", type=click.Choice(["obsidian", "plain"]), help="Wikilinks, or plain Markdown.")
-def init_command(folder: Path | None, **options: Any) -> None:
+def init_command(
+    folder: Annotated[Path | None, Argument(metavar="[DIR]")] = None,
+    url: Annotated[
+        str | None, Option("--from", metavar="URL", help="Clone an existing vault from this Git remote.")
+    ] = None,
+    mode: Annotated[
+        Literal["isolated", "bridge"] | None, Option(help="Whether this device mirrors an agent's memory.")
+    ] = None,
+    render_mode: Annotated[
+        Literal["obsidian", "plain"] | None, Option(help="Wikilinks, or plain Markdown.")
+    ] = None,
+) -> None:
     """Make a new vault, or adopt an Obsidian or OpenClaw one.
 
     Your notes are never rewritten, and it is safe to repeat.
     """
-    show(open_wiki(folder).init(**options), partial(render_init, cloned=bool(options["url"])))
+    show(
+        open_wiki(folder).init(url=url, mode=mode, render_mode=render_mode),
+        partial(render_init, cloned=bool(url)),
+    )
 
 
 def render_init(out: Console, result: InitResult, cloned: bool = False) -> None:

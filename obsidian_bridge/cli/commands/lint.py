@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-import click
+from typer import Exit, Option
 
 from obsidian_bridge.cli.session import open_wiki, session, show
 
@@ -17,9 +17,11 @@ if TYPE_CHECKING:
 _SHOWN = {"error": 25, "warning": 8}  # of each code
 
 
-@click.command("lint")
-@click.option("--all", "everything", is_flag=True, help="List every finding, not the first few of each kind.")
-def lint_command(everything: bool) -> None:
+def lint_command(
+    everything: Annotated[
+        bool, Option("--all", help="List every finding, not the first few of each kind.")
+    ] = False,
+) -> None:
     """Find faults, gaps, contradictions and stale claims.
 
     Exits with 1 on errors; warnings alone do not fail. No claim is changed.
@@ -27,7 +29,7 @@ def lint_command(everything: bool) -> None:
     result = open_wiki().lint()
     show_lint(result, everything=everything)
     if result.counts.errors:
-        click.get_current_context().exit(1)
+        raise Exit(1)
 
 
 def show_lint(result: LintResult, *, everything: bool = False) -> None:

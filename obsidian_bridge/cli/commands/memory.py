@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated
 
-import click
+from typer import Exit, Option, Typer
 
 from obsidian_bridge.cli.session import open_wiki, show
 
@@ -15,8 +15,11 @@ if TYPE_CHECKING:
     from obsidian_bridge.results.pages import MemoryText
 
 
-@click.group("memory")
-def memory_command() -> None:
+memory_command = Typer()
+
+
+@memory_command.callback()
+def _memory() -> None:
     """Search and read the agent's own memory.
 
     That is MEMORY.md, DREAMS.md and memory/**/*.md in its workspace, which is
@@ -25,9 +28,7 @@ def memory_command() -> None:
 
 
 @memory_command.command("search")
-@click.argument("query", nargs=-1, required=True)
-@click.option("--max-results", type=click.IntRange(1), default=6, metavar="N", show_default=True)
-def _search(query: tuple[str, ...], max_results: int) -> None:
+def _search(query: list[str], max_results: Annotated[int, Option(min=1, metavar="N")] = 6) -> None:
     """Find the memory files that answer a query."""
     from obsidian_bridge.cli.commands.search import render_results
 
@@ -35,12 +36,15 @@ def _search(query: tuple[str, ...], max_results: int) -> None:
 
 
 @memory_command.command("get")
-@click.argument("path")
-@click.option("--from", "from_line", type=click.IntRange(1), default=1, metavar="N", help="First line.")
-@click.option("--lines", type=click.IntRange(1), metavar="N", help="How many lines.")
-def _get(path: str, **options: Any) -> None:
+def _get(
+    path: str,
+    from_line: Annotated[
+        int, Option("--from", min=1, show_default=False, metavar="N", help="First line.")
+    ] = 1,
+    lines: Annotated[int | None, Option(min=1, metavar="N", help="How many lines.")] = None,
+) -> None:
     """Show a memory file, or some of its lines."""
-    show(open_wiki().memory_get(path, **options), _render_text)
+    show(open_wiki().memory_get(path, from_line=from_line, lines=lines), _render_text)
 
 
 def _render_text(out: Console, file: MemoryText) -> None:
@@ -49,23 +53,24 @@ def _render_text(out: Console, file: MemoryText) -> None:
         out.print(f"… go on with --from {file.from_line + file.line_count}", style="dim")
 
 
-@click.group("bridge")
-def bridge_command() -> None:
-    """Mirror the agent's memory into the vault."""
+bridge_command = Typer(help="Mirror the agent's memory into the vault.")
 
 
 @bridge_command.command("import")
-@click.option("--prune", is_flag=True, help="Also remove the unused pages whose file is gone.")
-@click.option("--dry-run", is_flag=True, help="Show what would change.")
-def _import(**options: Any) -> None:
+def _import(
+    prune: Annotated[
+        bool, Option("--prune", help="Also remove the unused pages whose file is gone.")
+    ] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show what would change.")] = False,
+) -> None:
     """Bring the pages in sources/ level with the memory files.
 
     `sync` does this too. Turn bridge mode on first, with `init --mode bridge`.
     """
-    result = open_wiki().bridge_import(**options)
+    result = open_wiki().bridge_import(prune=prune, dry_run=dry_run)
     show(result, _render_import)
     if result.skipped:
-        click.get_current_context().exit(1)
+        raise Exit(1)
 
 
 def _render_import(out: Console, result: BridgeResult) -> None:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-import click
+from typer import Argument, Context, Option, Typer
 
 from obsidian_bridge.cli.session import open_wiki, show
 
@@ -15,12 +15,14 @@ if TYPE_CHECKING:
     from obsidian_bridge.results.status import ModelResult
 
 
-@click.group("model", invoke_without_command=True)
-@click.pass_context
-def model_command(context: click.Context) -> None:
+model_command = Typer(invoke_without_command=True)
+
+
+@model_command.callback()
+def _model(context: Context) -> None:
     """Show, choose, download or make the model that searches by meaning."""
     if context.invoked_subcommand is None:
-        context.invoke(_show)
+        _show()
 
 
 @model_command.command("show")
@@ -30,7 +32,6 @@ def _show() -> None:
 
 
 @model_command.command("use")
-@click.argument("name")
 def _use(name: str) -> None:
     """Choose a model: a name on the Hugging Face hub, a folder, or `none`.
 
@@ -40,16 +41,15 @@ def _use(name: str) -> None:
 
 
 @model_command.command("download")
-@click.argument("name", required=False)
-def _download(name: str | None) -> None:
+def _download(name: Annotated[str | None, Argument()] = None) -> None:
     """Download a model; by default, the one in use."""
     show(open_wiki().download_model(name), _render)
 
 
 @model_command.command("distill")
-@click.argument("name")
-@click.option("--output", type=click.Path(path_type=Path), metavar="DIR", help="Where to put it.")
-def _distill(name: str, output: Path | None) -> None:
+def _distill(
+    name: str, output: Annotated[Path | None, Option(metavar="DIR", help="Where to put it.")] = None
+) -> None:
     """Make a model from a sentence-transformers model. Needs the `distill` extra."""
     show(open_wiki().distill_model(name, output), _render_distilled)
 

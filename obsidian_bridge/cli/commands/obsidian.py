@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Any
 
-import click
+from typer import Argument, Typer
 
+from obsidian_bridge.cli.layout import Group
 from obsidian_bridge.cli.session import open_wiki, show
 
 if TYPE_CHECKING:
@@ -14,15 +15,16 @@ if TYPE_CHECKING:
     from obsidian_bridge.results.obsidian import ObsidianReport, OpenResult, RunResult
 
 
-class _PassThroughGroup(click.Group):
-    def resolve_command(
-        self, ctx: click.Context, args: list[str]
-    ) -> tuple[str | None, click.Command | None, list[str]]:
+class _PassThroughGroup(Group):
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         return super().resolve_command(ctx, args if args[0] in self.commands else ["run", *args])
 
 
-@click.group("obsidian", cls=_PassThroughGroup)
-def obsidian_command() -> None:
+obsidian_command = Typer(cls=_PassThroughGroup)
+
+
+@obsidian_command.callback()
+def _obsidian() -> None:
     """Drive the Obsidian app, through its official CLI.
 
     Any other command of that CLI is passed on, always for this vault: `obsidian tasks todo`,
@@ -37,22 +39,19 @@ def _status() -> None:
 
 
 @obsidian_command.command("open")
-@click.argument("lookup")
 def _open(lookup: str) -> None:
     """Open a page by its path, id, title or alias."""
     show(open_wiki().obsidian_open(lookup), render_open)
 
 
 @obsidian_command.command("search")
-@click.argument("query")
 def _search(query: str) -> None:
     """Search with Obsidian's own operators."""
     _pass_on("search", f"query={query}")
 
 
 @obsidian_command.command("command")
-@click.argument("command_id", metavar="ID")
-def _command(command_id: str) -> None:
+def _command(command_id: Annotated[str, Argument(metavar="ID")]) -> None:
     """Run an entry of the command palette."""
     _pass_on("command", f"id={command_id}")
 
@@ -64,8 +63,7 @@ def _daily() -> None:
 
 
 @obsidian_command.command("run")
-@click.argument("arguments", metavar="COMMAND [KEY=VALUE]...", nargs=-1, required=True)
-def _run(arguments: tuple[str, ...]) -> None:
+def _run(arguments: Annotated[list[str], Argument(metavar="COMMAND [KEY=VALUE]...")]) -> None:
     """Pass a command on as it is, even one named above."""
     _pass_on(*arguments)
 

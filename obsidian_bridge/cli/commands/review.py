@@ -5,8 +5,6 @@ from __future__ import annotations
 import sys
 from typing import TYPE_CHECKING
 
-import click
-
 from obsidian_bridge.cli.session import open_wiki, session, show
 from obsidian_bridge.errors import UsageError
 
@@ -16,7 +14,6 @@ if TYPE_CHECKING:
     from obsidian_bridge.results.lint import ReviewQueue
 
 
-@click.command("review")
 def review_command() -> None:
     """Settle disputes and stale claims, one key each.
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Literal
 
-import click
+from typer import Option
 
 from obsidian_bridge.cli.session import open_wiki, show
 
@@ -13,31 +13,39 @@ if TYPE_CHECKING:
 
     from obsidian_bridge.results.search import SearchHit, SearchResults
 
-_MODES = ["auto", "find-person", "route-question", "source-evidence", "raw-claim"]
-_max_results = click.option(
-    "--max-results", "-n", type=click.IntRange(1), default=10, metavar="N", show_default=True
-)
+_Mode = Literal["auto", "find-person", "route-question", "source-evidence", "raw-claim"]
+_MaxResults = Annotated[int, Option("--max-results", "-n", min=1, metavar="N")]
 
 
-@click.command("search")
-@click.argument("query", nargs=-1, required=True)
-@_max_results
-@click.option("--offset", type=click.IntRange(0), default=0, metavar="N", help="Skip this many results.")
-@click.option("--corpus", type=click.Choice(["wiki", "memory", "all"]), help="Where to look.")
-@click.option("--mode", type=click.Choice(_MODES), default="auto", help="What kind of answer to favour.")
-@click.option("--backend", metavar="NAME", help="builtin, qmd or honcho.")
-@click.option(
-    "--kind", multiple=True, metavar="KIND", help="Only pages of this kind. Repeat for any of them."
-)
-@click.option("--tag", multiple=True, metavar="TAG", help="Only pages with this tag. Repeat for all of them.")
-@click.option("--folder", multiple=True, metavar="DIR", help="Only pages under this folder.")
-@click.option("--status", multiple=True, metavar="STATUS", help="Only claims or pages with this status.")
-@click.option("--since", metavar="DATE", help="Dated then or later: 2026-04-01, 2026-04, 30d.")
-@click.option("--until", metavar="DATE", help="Dated then or earlier.")
-@click.option("--min-confidence", metavar="X", help="At least this confident: 0.8 or 80%.")
-@click.option("--rerank/--no-rerank", default=None, help="Reorder the best with a cross-encoder.")
-@click.option("--explain", is_flag=True, help="Show the parts of each score.")
-def search_command(query: tuple[str, ...], min_confidence: str | None, **options: Any) -> None:
+def search_command(
+    query: list[str],
+    max_results: _MaxResults = 10,
+    offset: Annotated[
+        int, Option(min=0, show_default=False, metavar="N", help="Skip this many results.")
+    ] = 0,
+    corpus: Annotated[Literal["wiki", "memory", "all"] | None, Option(help="Where to look.")] = None,
+    mode: Annotated[_Mode, Option(show_default=False, help="What kind of answer to favour.")] = "auto",
+    backend: Annotated[str | None, Option(metavar="NAME", help="builtin, qmd or honcho.")] = None,
+    kind: Annotated[
+        list[str] | None, Option(metavar="KIND", help="Only pages of this kind. Repeat for any of them.")
+    ] = None,
+    tag: Annotated[
+        list[str] | None, Option(metavar="TAG", help="Only pages with this tag. Repeat for all of them.")
+    ] = None,
+    folder: Annotated[list[str] | None, Option(metavar="DIR", help="Only pages under this folder.")] = None,
+    status: Annotated[
+        list[str] | None, Option(metavar="STATUS", help="Only claims or pages with this status.")
+    ] = None,
+    since: Annotated[
+        str | None, Option(metavar="DATE", help="Dated then or later: 2026-04-01, 2026-04, 30d.")
+    ] = None,
+    until: Annotated[str | None, Option(metavar="DATE", help="Dated then or earlier.")] = None,
+    min_confidence: Annotated[
+        str | None, Option(metavar="X", help="At least this confident: 0.8 or 80%.")
+    ] = None,
+    rerank: Annotated[bool | None, Option(help="Reorder the best with a cross-encoder.")] = None,
+    explain: Annotated[bool, Option("--explain", help="Show the parts of each score.")] = False,
+) -> None:
     """Find pages and claims by their words and their meaning.
 
     QUERY is plain text, in any language. Words in double quotes must stand together:
@@ -47,21 +55,29 @@ def search_command(query: tuple[str, ...], min_confidence: str | None, **options
     from obsidian_bridge.results.search import SearchFilters
 
     filters = SearchFilters(
-        kinds=options.pop("kind"),
-        tags=options.pop("tag"),
-        folders=options.pop("folder"),
-        statuses=options.pop("status"),
-        since=options.pop("since"),
-        until=options.pop("until"),
+        kinds=tuple(kind or ()),
+        tags=tuple(tag or ()),
+        folders=tuple(folder or ()),
+        statuses=tuple(status or ()),
+        since=since,
+        until=until,
         min_confidence=None if min_confidence is None else read_confidence(min_confidence),
     )
-    show(open_wiki().search(" ".join(query), filters=filters, **options), render_results)
+    found = open_wiki().search(
+        " ".join(query),
+        filters=filters,
+        max_results=max_results,
+        offset=offset,
+        corpus=corpus,
+        mode=mode,
+        backend=backend,
+        rerank=rerank,
+        explain=explain,
+    )
+    show(found, render_results)
 
 
-@click.command("related")
-@click.argument("lookup")
-@_max_results
-def related_command(lookup: str, max_results: int) -> None:
+def related_command(lookup: str, max_results: _MaxResults = 10) -> None:
     """Find the pages most like a given one."""
     show(open_wiki().related(lookup, max_results=max_results), render_results)
 

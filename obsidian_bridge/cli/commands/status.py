@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from datetime import datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-import click
+from typer import Exit, Option
 
 from obsidian_bridge.cli.session import open_wiki, show
 
@@ -18,23 +18,23 @@ if TYPE_CHECKING:
 _MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "error": ("✗", "red")}
 
 
-@click.command("status")
 def status_command() -> None:
     """Show what the vault holds and what needs attention."""
     show(open_wiki().status(), _render_status)
 
 
-@click.command("doctor")
-@click.option("--fix", is_flag=True, help="Make the mends that are safe. Notes are never touched.")
-def doctor_command(fix: bool) -> None:
+def doctor_command(
+    fix: Annotated[
+        bool, Option("--fix", help="Make the mends that are safe. Notes are never touched.")
+    ] = False,
+) -> None:
     """Check the set-up, and say how to mend it."""
     result = open_wiki().doctor(fix=fix)
     show(result, _render_doctor)
     if not result.healthy:
-        click.get_current_context().exit(1)
+        raise Exit(1)
 
 
-@click.command("compile")
 def compile_command() -> None:
     """Update the search index, claims.jsonl and the dashboards."""
     show(open_wiki().compile(), _render_compile)

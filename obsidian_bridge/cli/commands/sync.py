@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-import click
+from typer import Option, echo
 
 from obsidian_bridge.cli.session import open_wiki, session, show, show_error
 from obsidian_bridge.errors import WikiError
@@ -16,9 +16,11 @@ if TYPE_CHECKING:
     from obsidian_bridge.results.sync import SyncResult
 
 
-@click.command("sync")
-@click.option("--watch", is_flag=True, help="Keep syncing until stopped. With --json, one object a line.")
-def sync_command(watch: bool) -> None:
+def sync_command(
+    watch: Annotated[
+        bool, Option("--watch", help="Keep syncing until stopped. With --json, one object a line.")
+    ] = False,
+) -> None:
     """Commit your edits, exchange them with the remote, and index."""
     if watch:
         _watch()
@@ -26,14 +28,12 @@ def sync_command(watch: bool) -> None:
         show(open_wiki().sync(), render_sync)
 
 
-@click.command("merge-driver", hidden=True)
-@click.argument("files", nargs=4, type=click.Path(path_type=Path))
 def merge_driver_command(files: tuple[Path, Path, Path, Path]) -> None:
     """Merge one page for Git: BASE OURS THEIRS PATH."""
     from obsidian_bridge.operations.merge_file import merge_file
 
     for conflict in merge_file(*files):
-        click.echo(conflict, err=True)
+        echo(conflict, err=True)
 
 
 def _watch() -> None:

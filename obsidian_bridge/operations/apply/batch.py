@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from importlib import import_module
 from typing import Any
 
 from obsidian_bridge import ops
@@ -11,8 +12,6 @@ from obsidian_bridge.changes.transaction import Applied, apply_change
 from obsidian_bridge.errors import UsageError, WikiError
 from obsidian_bridge.git.sync_state import read_sync_state
 from obsidian_bridge.index.catalogue import PlacedClaim
-from obsidian_bridge.operations.apply import claims as edit_claims
-from obsidian_bridge.operations.apply import pages as edit_pages
 from obsidian_bridge.pages.names import revision_of
 from obsidian_bridge.pages.resolve import is_url
 from obsidian_bridge.results.apply import ApplyResult, Step, WriteConflict
@@ -88,35 +87,9 @@ def _numbered(draft: Draft, op: ops.Op, number: int, total: int) -> Target:
 
 
 def _stage(draft: Draft, op: ops.Op) -> Target:
-    match op:
-        case ops.CreatePage():
-            return edit_pages.create_page(draft, op)
-        case ops.CreateSynthesis():
-            return edit_pages.create_synthesis(draft, op)
-        case ops.UpdateMetadata():
-            return edit_pages.update_metadata(draft, op)
-        case ops.AddClaim():
-            return edit_claims.add_claim(draft, op)
-        case ops.UpdateClaim():
-            return edit_claims.update_claim(draft, op)
-        case ops.RetractClaim():
-            return edit_claims.retract_claim(draft, op)
-        case ops.RenamePage():
-            from obsidian_bridge.operations.apply.rename import rename_page
-
-            return rename_page(draft, op)
-        case ops.Resolve():
-            from obsidian_bridge.operations.apply.disputes import resolve
-
-            return resolve(draft, op)
-        case ops.Dismiss():
-            from obsidian_bridge.operations.apply.disputes import dismiss
-
-            return dismiss(draft, op)
-        case ops.Revert():
-            from obsidian_bridge.operations.apply.revert import revert
-
-            return revert(draft, op)
+    family = import_module(f"obsidian_bridge.operations.apply.{op.form.family}")
+    target: Target = getattr(family, op.op)(draft, op)
+    return target
 
 
 def _check_revision(draft: Draft, target: Target, expected: str) -> None:
