@@ -114,7 +114,7 @@ class Runner:
 
         git = self._git()
         handle = git.execute(
-            [git.GIT_PYTHON_GIT_EXECUTABLE, *_OPTIONS, *arguments],
+            [*_without_inherited(env), git.GIT_PYTHON_GIT_EXECUTABLE, *_OPTIONS, *arguments],
             istream=subprocess.PIPE,
             as_process=True,
             start_new_session=self._detached,
@@ -144,13 +144,17 @@ class Runner:
         )
 
     def _git(self) -> Git:
-        for name in _INHERITED:  # GitPython can add variables, but not withhold one
-            os.environ.pop(name, None)
         try:
             from git import Git
         except ImportError:  # GitPython looks for the program as it loads
             raise GitError("git-missing", "Git was not found.", "Install Git and put it on PATH.") from None
         return Git(self._folder)
+
+
+def _without_inherited(own: Mapping[str, str]) -> list[str]:
+    """GitPython can add variables, but not withhold one, and `os.environ` belongs to the host program."""
+    unset = [f"-u{name}" for name in _INHERITED if name in os.environ and name not in own]
+    return ["env", *unset] if unset else []
 
 
 def _met_lock(outcome: Outcome) -> bool:
