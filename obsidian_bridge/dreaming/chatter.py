@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from obsidian_bridge.dreaming.words import word_count
+from obsidian_bridge.text.scripts import HAN
 
 _LONGEST_FACT = 640  # characters; OpenClaw's limit for an entry
 OPEN_TASK = "an open task or question"
@@ -64,9 +65,7 @@ _NOT_WORDS = re.compile(r"\[REDACTED [\w ]+\]|!\[\[?[^\]]*\]\]?(?:\([^)]*\))?|(?
 def is_metadata(line: str) -> bool:
     """A record's field, such as `msg_id: 12`. `Status: the launch moved to May, as legal asked` is prose."""
     found = _METADATA.match(line)
-    return (
-        found is not None and len(re.findall(r"[^\s\u3400-\u9fff]+|[\u3400-\u9fff]{2}", found["value"])) <= 5
-    )
+    return found is not None and len(re.findall(rf"[^\s{HAN}]+|[{HAN}]{{2}}", found["value"])) <= 5
 
 
 def lists_open_items(heading: str) -> bool:

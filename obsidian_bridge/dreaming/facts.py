@@ -16,6 +16,7 @@ from obsidian_bridge.dreaming.words import content_words, word_count
 from obsidian_bridge.memory.dream_blocks import strip_dream_blocks
 from obsidian_bridge.pages.frontmatter import find_fence
 from obsidian_bridge.pages.markdown import Lines
+from obsidian_bridge.text.sentences import sentence_spans, sentences
 
 _WHOLE_ITEM_BYTES = 240  # a list item up to this size is one fact, as its writer meant
 _WRAPPED_BYTES = 60  # a line this long that ends mid-sentence goes on in the next
@@ -39,11 +40,6 @@ _PREAMBLE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _TICKED = re.compile(r"^\[[xX]\] ")
-_SENTENCE_END = re.compile(
-    r"""(?<!\b[A-Za-z])(?<!\b[DM]r)(?<!\bMs)(?<!\bSt)(?<!\bvs)(?<!\bNo)(?<!\bMrs)(?<!\bProf)
-    [.!?]["'”)]?\s+(?![a-z]) | [。！？]+[”」）]?\s*""",
-    re.VERBOSE,
-)
 # A sentence that opens like this makes no sense without the one before it.
 _LEANS_BACK = re.compile(
     r"(?:It|Its|This|That|These|They|Their|He|His|She|Her|Otherwise|But|So|Because)\b|[它他她这這该其]|否则|但|所以|因[此为]"
@@ -115,8 +111,7 @@ def read_facts(text: str, path: str, day: str = "") -> list[Fact]:
 
 
 def first_sentence(body: str) -> str:
-    found = _SENTENCE_END.search(body)
-    return body[: found.end()].rstrip() if found else body
+    return next(iter(sentences(body)), "").rstrip()
 
 
 @cache
@@ -240,8 +235,7 @@ def _goes_on(above: str, line: str) -> bool:
 
 def _sentences(text: str) -> Iterator[tuple[int, int]]:
     start = 0
-    for found in _SENTENCE_END.finditer(text):
-        end = found.end()
+    for _, end in sentence_spans(text):
         is_short = end - start < _WHOLE_ITEM_BYTES
         if not is_short or not (_LEANS_BACK.match(text, end) or text.count("`", start, end) % 2):
             yield start, end

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from obsidian_bridge.errors import WikiError
-from obsidian_bridge.models.embeddings.provider import Provider, Role
+from obsidian_bridge.models.embeddings.provider import Provider, Role, unit
 from obsidian_bridge.search.semantic import Embedder
 from obsidian_bridge.session.context import Context
 
@@ -54,12 +54,10 @@ class Meaning:
 
 
 def _vectors(provider: Provider, texts: Iterable[str], role: Role) -> dict[str, NDArray[np.float32]]:
-    import numpy as np
-
     distinct = [text for text in dict.fromkeys(texts) if text.strip()]
     vectors: dict[str, NDArray[np.float32]] = {}
     for start in range(0, len(distinct), provider.batch_size):
         batch = distinct[start : start + provider.batch_size]
         rows = provider.embed([text[:1500] for text in batch], role, patient=True)
-        vectors.update(zip(batch, rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-9), strict=True))
+        vectors.update(zip(batch, unit(rows), strict=True))
     return vectors

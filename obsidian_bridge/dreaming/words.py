@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from obsidian_bridge.index.terms import terms_of
 from obsidian_bridge.search.query import parse_query
+from obsidian_bridge.text.terms import terms_of
 
 _LONGEST_TEXT = 2_000
 

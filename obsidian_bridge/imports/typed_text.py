@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from difflib import SequenceMatcher
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?=\s)|(?<=[。！？])")
+from obsidian_bridge.text.sentences import sentences
 
 
 def typed_text(imported: str, current: str, incoming: str) -> str:
@@ -25,10 +25,10 @@ def typed_text(imported: str, current: str, incoming: str) -> str:
 
 
 def _sentences(lines: list[str]) -> set[str]:
-    return {sentence.strip() for line in lines for sentence in _SENTENCE_END.split(line)}
+    return {sentence.strip() for line in lines for sentence in sentences(line, "stop")}
 
 
 def _without(line: str, *known: set[str]) -> str:
-    sentences = _SENTENCE_END.split(line)
-    kept = [sentence for sentence in sentences if not any(sentence.strip() in group for group in known)]
-    return line if kept == sentences else "".join(kept).strip()
+    parts = sentences(line, "stop")
+    kept = [part for part in parts if not any(part.strip() in group for group in known)]
+    return line if kept == parts else "".join(kept).strip()

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from obsidian_bridge.index.catalogue import Catalogue
 from obsidian_bridge.index.sections import hash_of, section_key, sections_of, text_to_embed
 from obsidian_bridge.index.vector_file import VectorFile
-from obsidian_bridge.index.vectors import signs_of, unit
+from obsidian_bridge.index.vectors import signs_of
 from obsidian_bridge.models.embeddings.local import LocalModel
-from obsidian_bridge.models.embeddings.provider import Provider
+from obsidian_bridge.models.embeddings.provider import Provider, unit
 from obsidian_bridge.pages.model import Page
 from obsidian_bridge.results.progress import Progress, track
 

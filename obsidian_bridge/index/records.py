@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 import msgspec
 
-from obsidian_bridge.index.dates import day_number, period_named
 from obsidian_bridge.index.sections import Passage, Role, searchable, section_key, sections_of
 from obsidian_bridge.index.tables import name_key
-from obsidian_bridge.index.terms import terms_of
 from obsidian_bridge.pages.model import Page
+from obsidian_bridge.text.dates import day_number, days_named
+from obsidian_bridge.text.terms import terms_of
 
 
 class PassageRecord(msgspec.Struct, array_like=True, gc=False):
@@ -43,7 +43,7 @@ class SectionRecord(msgspec.Struct, array_like=True, gc=False):
 def records_of(page: Page) -> Iterator[SectionRecord]:
     file_name = page.path.rpartition("/")[2][:-3]
     names = list(dict.fromkeys(terms_of(name[:300]) for name in (page.title, file_name, *page.aliases[:50])))
-    period = period_named(page.title[:300])
+    period = days_named(page.title[:300])
     title_day = period.first if period and period.first == period.last else 0
     places = {id(claim): place for place, claim in enumerate(page.claims)}
     day, status = day_number(page.updated), str(page.value("status") or "").strip().lower()[:40]

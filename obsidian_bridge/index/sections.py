@@ -14,9 +14,10 @@ from hashlib import blake2b
 from typing import Any, Literal
 
 from obsidian_bridge.pages.model import Claim, Page, fold_key
+from obsidian_bridge.text.sentences import sentence_spans
 
 # Raise it when passages or their terms change; both stores are then rebuilt.
-FORMAT = 3
+FORMAT = 4
 
 PASSAGE_BYTES = 500
 SECTION_BYTES = 8_000
@@ -31,7 +32,6 @@ _NOT_SEARCHED = {
     *("aliases", "alias"),  # searched as names
     *("notenoughfor", "avoidaskingfor"),  # a match here says "not this page"
 }
-_SENTENCE_END = re.compile(r"[.!?;।؟]\s+|[。！？；]")
 _LINK_TARGET = re.compile(r"\]\([^()\s]{1,2000}\)|https?://\S+|<!--[^<>]{0,200}-->")
 _INLINE_DATA = re.compile(r"data:[\w/+.-]{1,80};base64,[\w+/=]+")
 
@@ -167,8 +167,7 @@ def _pieces(page: Page) -> Iterator[tuple[int, int, int, int]]:
 
 
 def _sentences(line: str) -> Iterator[tuple[int, int]]:
-    start = 0
-    for end in (*(found.end() for found in _SENTENCE_END.finditer(line)), len(line)):
+    for start, end in sentence_spans(line, "clause"):
         while end - start > PASSAGE_BYTES:
             cut = line.rfind(" ", start + 1, start + PASSAGE_BYTES) + 1
             # With no space near, keep a long word or image whole; text in other scripts is cut anywhere.
@@ -179,4 +178,3 @@ def _sentences(line: str) -> Iterator[tuple[int, int]]:
             start = cut
         if end > start:
             yield start, end
-        start = end

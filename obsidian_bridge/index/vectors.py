@@ -14,18 +14,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from obsidian_bridge.index.vector_file import VectorFile
+from obsidian_bridge.models.embeddings.provider import unit
 
 Vector = NDArray[np.float32]
 
 _SHORTLIST = 6  # passages picked by their signs for each section that is wanted
 _SAMPLE, _PRIOR = 128, 20  # sections, and passages' worth of unrelated text, behind the usual passage
 _NO_TOKENS = np.zeros(0, np.int32)
-
-
-def unit(vectors: Vector) -> Vector:
-    lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]
-    scaled: Vector = vectors / np.maximum(lengths, 1e-12)
-    return scaled
 
 
 def signs_of(vectors: NDArray[Any]) -> NDArray[np.uint64]:

@@ -17,7 +17,7 @@ from obsidian_bridge.pages.merge.conflict_labels import RIVAL_KEY
 from obsidian_bridge.pages.model import FOLDERS, Claim, Page, fold_key
 from obsidian_bridge.pages.names import kind_of
 from obsidian_bridge.pages.resolve import is_url, source_target
-from obsidian_bridge.pages.values import read_date
+from obsidian_bridge.text.dates import read_date
 
 _DIRECTORY_KEYS = {
     fold_key(key): key

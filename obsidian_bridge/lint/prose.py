@@ -8,12 +8,12 @@ from zlib import crc32
 
 from obsidian_bridge.pages import blocks
 from obsidian_bridge.pages.frontmatter import find_fence
+from obsidian_bridge.text.scripts import UNSPACED
 
 _OUR_HEADINGS = re.compile(r"^## (?:Claims|Related|Notes)[ \t]*\r?$", re.MULTILINE)
 # The parts of a link or a tag that a reader does not see.
 _UNSEEN = re.compile(r"\]\([^()\s]*+\)|\[\[[^\[\]|\n]*+\||</?[a-z]++ ?/?>")
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
-_WORD = re.compile(rf"\d++(?:[.,]\d++)*+|[{_UNSPACED}]|[^\W\d_{_UNSPACED}]++")
+_WORD = re.compile(rf"\d++(?:[.,]\d++)*+|[{UNSPACED}]|[^\W\d_{UNSPACED}]++")
 _OMISSION = re.compile(r"\.{3,}|…+")
 
 

@@ -7,12 +7,12 @@ from typing import cast
 
 from tantivy import Occur, Query, Searcher
 
-from obsidian_bridge.index.dates import Period
 from obsidian_bridge.index.keywords import SCHEMA, records_at
 from obsidian_bridge.index.records import SectionRecord, lineage
 from obsidian_bridge.index.tables import name_key
 from obsidian_bridge.search.filters import dated, labelled
 from obsidian_bridge.search.weights import Term, sequence_query
+from obsidian_bridge.text.dates import Days
 
 
 class Candidates:
@@ -25,7 +25,7 @@ class Candidates:
         self._hides = hides
         self._hidden: set[str] = set()
 
-    def add_by_words(self, terms: list[Term], pages: int, label: str | None, period: Period | None) -> None:
+    def add_by_words(self, terms: list[Term], pages: int, label: str | None, period: Days | None) -> None:
         """Pages with the `label`, or dated in the `period`, rank higher later, so each get a turn here."""
         words = _any_of(terms, "text")
         self._add(words, pages)

@@ -10,13 +10,13 @@ from typing import get_args
 from tantivy import FieldType, Occur, Query
 
 from obsidian_bridge.errors import UsageError
-from obsidian_bridge.index.dates import Period
 from obsidian_bridge.index.keywords import SCHEMA
 from obsidian_bridge.index.records import PassageRecord
 from obsidian_bridge.index.tables import name_key
 from obsidian_bridge.pages.model import FOLDERS, Kind
 from obsidian_bridge.pages.values import read_confidence
 from obsidian_bridge.results.search import SearchFilters
+from obsidian_bridge.text.dates import Days
 from obsidian_bridge.text.periods import read_period
 
 _PLURALS = {"notes": "note", **{folder: kind for kind, folder in FOLDERS.items()}}
@@ -27,7 +27,7 @@ def labelled(labels: Iterable[str]) -> Query:
     return Query.term_set_query(SCHEMA, "label", list(labels))
 
 
-def dated(period: Period) -> Query:
+def dated(period: Days) -> Query:
     return Query.range_query(SCHEMA, "day", FieldType.Integer, period.first, period.last)
 
 
@@ -81,21 +81,21 @@ def _kind(name: str) -> str:
     return kind
 
 
-def _period(since: str | None, until: str | None, today: date) -> Period | None:
+def _period(since: str | None, until: str | None, today: date) -> Days | None:
     if not since and not until:
         return None
     first = _days(since, today).first if since else 1
     last = _days(until, today).last if until else date.max.toordinal()
     if first > last:
         raise UsageError("bad-filter", f"Nothing is both since {since} and until {until}.", "Swap the two.")
-    return Period(first, last)
+    return Days(first, last)
 
 
-def _days(given: str, today: date) -> Period:
+def _days(given: str, today: date) -> Days:
     text = str(given).strip()
     if months := re.fullmatch(r"(\d{1,4}) ?m", text, re.IGNORECASE):  # minutes make no sense here
         text = f"{months[1]} months"
     if not (seconds := read_period(text, datetime.combine(today, time.max))):
         hint = "Write it like 2026-04-01, `March 2026`, `last week` or `30d`."
         raise UsageError("invalid-date", f"`{text[:80]}` is not a date.", hint)
-    return Period(*(date.fromtimestamp(second).toordinal() for second in (seconds.start, seconds.end - 1)))
+    return Days(*(date.fromtimestamp(second).toordinal() for second in (seconds.start, seconds.end - 1)))

@@ -10,7 +10,6 @@ from itertools import accumulate
 from obsidian_bridge.index.catalogue import PlacedClaim
 from obsidian_bridge.index.records import PassageRecord
 from obsidian_bridge.index.sections import evidence_of, labelled_values, searchable
-from obsidian_bridge.index.terms import find_words, fold_unspaced, is_unspaced, stem, terms_of_word
 from obsidian_bridge.pages.model import Claim, Page
 from obsidian_bridge.results.search import SearchHit
 from obsidian_bridge.search.backend import Candidate
@@ -18,6 +17,7 @@ from obsidian_bridge.search.ranking import Ranked
 from obsidian_bridge.search.weights import Term
 from obsidian_bridge.session.claim_info import claim_info
 from obsidian_bridge.session.context import Context
+from obsidian_bridge.text.terms import find_words, fold_unspaced, is_unspaced, stem, terms_of_word
 
 _SNIPPET_CHARS = 300
 _LEAD_IN = 60

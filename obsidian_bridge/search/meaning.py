@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from obsidian_bridge.index.vectors import Vector, unit
+from obsidian_bridge.index.vectors import Vector
 from obsidian_bridge.models.embeddings.local import LocalModel
-from obsidian_bridge.models.embeddings.provider import Provider
+from obsidian_bridge.models.embeddings.provider import Provider, unit
 from obsidian_bridge.search.query import Query
 
 _UNLIKE = 0.2  # tokens whose cosine is lower have nothing to do with each other

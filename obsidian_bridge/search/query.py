@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from obsidian_bridge.errors import UsageError
-from obsidian_bridge.index.dates import Period, period_named
-from obsidian_bridge.index.terms import find_words, fold, grams, is_unspaced, stem, terms_of
 from obsidian_bridge.text import limits
+from obsidian_bridge.text.dates import Days, days_named
+from obsidian_bridge.text.terms import find_words, fold, grams, is_unspaced, stem, terms_of
 
 _QUOTED = re.compile(r'["“„＂]([^"“”„＂]+)["”“＂]')
 _NUMBERED = re.compile(r"\d\D*\d|[-_#]\d")
@@ -45,7 +45,7 @@ class Query:
     words: list[Word]
     phrases: list[str]  # as terms; a hit must hold each
     only_phrases: bool
-    period: Period | None
+    period: Days | None
 
     @property
     def only_identifiers(self) -> bool:
@@ -67,7 +67,7 @@ def parse_query(text: str) -> Query:
     meaningful = [word for word in words if not is_stop_word(word.typed)]
     phrases = list(filter(None, map(terms_of, _QUOTED.findall(text))))
     only_phrases = not terms_of(_QUOTED.sub(" ", text))
-    return Query(text, terms_of(text), meaningful or words, phrases, only_phrases, period_named(text))
+    return Query(text, terms_of(text), meaningful or words, phrases, only_phrases, days_named(text))
 
 
 def is_stop_word(typed: str) -> bool:

@@ -12,11 +12,11 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from obsidian_bridge.index.dates import Period
 from obsidian_bridge.index.records import PassageRecord, SectionRecord
 from obsidian_bridge.results.search import Mode
 from obsidian_bridge.search.filters import Filter
 from obsidian_bridge.search.matching import SectionMatch
+from obsidian_bridge.text.dates import Days
 
 if TYPE_CHECKING:
     from obsidian_bridge.index.vectors import Likeness
@@ -94,7 +94,7 @@ class Ranker:
     freshness_weight: float
     mode: Mode
     filter: Filter
-    period: Period | None = None
+    period: Days | None = None
 
     def best_passages(
         self, section: SectionRecord, match: SectionMatch, near: Likeness | None, weights: Weights
@@ -148,7 +148,7 @@ def _oldness(age_days: int | None) -> float:
     return min(1.0, math.log1p(max(0, 180 if age_days is None else age_days) / 5) / 7.3)
 
 
-def _closeness(day: int, period: Period) -> float:
+def _closeness(day: int, period: Days) -> float:
     """Things are mostly written down in the days after they happen."""
     if day < period.first:
         return 0.5 * math.pow(0.5, (period.first - day) / 3)

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import tantivy
 
 from obsidian_bridge.index.keywords import SCHEMA
-from obsidian_bridge.index.terms import fold, stem
 from obsidian_bridge.search.query import Word, is_stop_word
+from obsidian_bridge.text.terms import fold, stem
 
 _MOST_WORDS = 64
 _MOST_FORMS = 4

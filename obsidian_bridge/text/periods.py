@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from obsidian_bridge.errors import UsageError
+from obsidian_bridge.text.dates import LONGEST, MONTHS, PARTS, as_typed, read_calendar
 
 if TYPE_CHECKING:
     from dateutil.relativedelta import relativedelta
 
-_LONGEST = 80
 _UNITS = {
     "years": ("year", "yr", "y", "年"),
     "months": ("month", "mo", "个月", "月"),
@@ -42,8 +41,6 @@ _NAMED = {
     for name in names.split("|")
 }
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_PARTS = ("year", "month", "day", "hour", "minute", "second")
 _FIRST = {"month": 1, "day": 1, "hour": 0, "minute": 0, "second": 0}
 
 
@@ -56,8 +53,8 @@ class Period(NamedTuple):
 
 def read_period(text: str, now: datetime) -> Period | None:
     """None if it is no time. One that names no zone is in this device's. An ambiguous one is refused."""
-    typed = " ".join(unicodedata.normalize("NFKC", text[: _LONGEST + 1]).split()).strip("[]'\"")
-    if len(typed) > _LONGEST:
+    typed = as_typed(text).strip("[]'\"")
+    if len(typed) > LONGEST:
         return None
     now = now.replace(tzinfo=None)  # so that each day has the offset that it had then
     try:
@@ -83,30 +80,23 @@ def _relative(text: str, now: datetime) -> Period | None:
 
 
 def _on_calendar(typed: str, now: datetime) -> Period | None:
-    from dateutil.parser import parse
     from dateutil.relativedelta import relativedelta
 
     text = re.sub(r"(?i)^(?:in|last) ", "", typed)
     day, _, rest = text.partition(" ")
     if rest and _NAMED.get(day.lower(), ("",))[0] == "days":  # `yesterday 14:30`
         text = f"{now - _span(*_NAMED[day.lower()]):%Y-%m-%d} {rest}"
-    text = re.sub(r"(?<!\d)(1[0-2]|0?[1-9]) ?月份?", lambda found: f" {_MONTHS[int(found[1]) - 1]} ", text)
+    text = re.sub(r"(?<!\d)(1[0-2]|0?[1-9]) ?月份?", lambda found: f" {MONTHS[int(found[1]) - 1]} ", text)
     text = re.sub(r"[年日号]", " ", text).strip()
-    if re.fullmatch(r"\d{1,3}|\d{5,7}|\w*\d\w*", text) and not re.fullmatch(r"\d{4}|\d{8}(T\d+Z?)?", text):
-        return None  # a bare number, or a commit's id
-
-    def read(default: datetime, day_first: bool = False) -> datetime:
-        return parse(text, default=default, dayfirst=day_first, tzinfos=_zone)
-
-    # What comes out alike under two defaults was typed.
-    moment, other = read(datetime(2000, 1, 1)), read(datetime(2004, 3, 3, 3, 3, 3))
-    given = [part for part in _PARTS if getattr(moment, part) == getattr(other, part)]
+    if re.fullmatch(r"\w*\d\w*", text) and not re.fullmatch(r"\d{4}|\d{8}(T\d+Z?)?", text):
+        return None  # a commit's id
+    (moment, *others), given = read_calendar(text, tzinfos=_zone)
     if not given or ("year" in given and (moment.year < 1970 or str(moment.year) not in text)):
         return None
-    if not text[:4].isdigit() and (swapped := read(datetime(2000, 1, 1), day_first=True)) != moment:
-        either = f"{moment.day} {moment:%B} or {swapped.day} {swapped:%B}"
+    if others:
+        either = " or ".join(f"{each.day} {each:%B}" for each in (moment, *others))
         raise UsageError("invalid-date", f"The date `{typed}` could be {either}.", "Write it as YYYY-MM-DD.")
-    if unsaid := _PARTS[: _PARTS.index(given[0])]:  # `March` is the last March that has begun
+    if unsaid := PARTS[: PARTS.index(given[0])]:  # `March` is the last March that has begun
         moment += relativedelta(**{part: getattr(now, part) for part in unsaid})
         if moment.timestamp() > now.timestamp():
             moment -= _span(f"{unsaid[-1]}s", 1)
@@ -128,7 +118,7 @@ def _span(unit: str, count: int) -> relativedelta:
 
 def _whole(unit: str, moment: datetime) -> Period:
     """The year, month, week or the like that holds the moment."""
-    smaller = _PARTS[_PARTS.index("day" if unit == "weeks" else unit[:-1]) + 1 :]
+    smaller = PARTS[PARTS.index("day" if unit == "weeks" else unit[:-1]) + 1 :]
     firsts: dict[str, Any] = {part: _FIRST[part] for part in smaller}
     start = moment.replace(microsecond=0, **firsts) - timedelta(days=moment.weekday() * (unit == "weeks"))
     return Period(start.timestamp(), (start + _span(unit, 1)).timestamp())

@@ -4,8 +4,9 @@ import pytest
 
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.pages import names
-from obsidian_bridge.pages.values import read_confidence, read_date, read_status
+from obsidian_bridge.pages.values import read_confidence, read_status
 from obsidian_bridge.pages.yaml.read import YamlError, load_yaml
+from obsidian_bridge.text.dates import read_date
 
 
 def test_titles_of_any_script_get_their_own_portable_file_names():

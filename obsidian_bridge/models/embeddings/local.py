@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from obsidian_bridge.errors import WikiError
-from obsidian_bridge.models.embeddings.provider import Role
+from obsidian_bridge.models.embeddings.provider import Role, unit
 from obsidian_bridge.models.hub import MODEL_FILES, model_folder, user_cache
 
 if TYPE_CHECKING:
@@ -71,9 +71,7 @@ class LocalModel:
                 vectors: NDArray[np.float32] = self._encoder.encode(list(texts))
             return vectors
         tokens, ends = self.tokenize(texts)
-        vectors = np.array([rows.sum(axis=0) for rows in np.split(self.token_vectors(tokens), ends[:-1])])
-        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-        return vectors
+        return unit(np.array([rows.sum(axis=0) for rows in np.split(self.token_vectors(tokens), ends[:-1])]))
 
     def tokenize(self, texts: Sequence[str]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
         """The known tokens of all the texts in a row, and where those of each text end."""

@@ -34,3 +34,12 @@ class Provider(Protocol):
         """
 
     def close(self) -> None: ...
+
+
+def unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Each scaled to length 1, so that a dot product is a cosine."""
+    import numpy as np
+
+    lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]
+    scaled: NDArray[np.float32] = vectors / np.maximum(lengths, 1e-12)
+    return scaled

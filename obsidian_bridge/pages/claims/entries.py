@@ -12,9 +12,9 @@ from obsidian_bridge.pages.claims.fields import FIELDS, FIRST_FIELDS, fields_led
 from obsidian_bridge.pages.frontmatter import FIRST_LINE, child, items_of, text_of, texts_of, written_key
 from obsidian_bridge.pages.model import FOLDERS, Claim, ClaimShape, Problem, fold_key
 from obsidian_bridge.pages.names import claim_anchor, new_claim_id
-from obsidian_bridge.pages.values import read_date
 from obsidian_bridge.pages.yaml.read import Node
 from obsidian_bridge.text import limits
+from obsidian_bridge.text.dates import read_date
 
 T = TypeVar("T")
 

@@ -9,9 +9,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from obsidian_bridge.pages.values import read_confidence, read_date, read_status
+from obsidian_bridge.pages.values import read_confidence, read_status
 from obsidian_bridge.results.base import camel_case
 from obsidian_bridge.results.claims import Status
+from obsidian_bridge.text.dates import read_date
 
 Sources = tuple[str, ...]
 

@@ -31,14 +31,15 @@ from obsidian_bridge.vault.atomic import write_atomic
 from obsidian_bridge.vault.walk import is_page, walk
 
 if TYPE_CHECKING:
-    from obsidian_bridge.session.context import Context
+    from obsidian_bridge.text.scripts import HAN
+from obsidian_bridge.session.context import Context
 
 _SECONDS = 10
 _HYBRID_SECONDS = 60  # three models are loaded for each query
 # QMD matches words against collection and file names too, so ours begin as no word does.
 _PREFIX = "zq"
 _PAGES = f"{_PREFIX}0"
-_CHINESE = re.compile(r"[\u4e00-\u9fff]+")
+_CHINESE = re.compile(f"[{HAN}]+")
 
 
 class _Hit(msgspec.Struct):

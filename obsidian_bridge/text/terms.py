@@ -2,7 +2,7 @@
 
 Words are folded and stemmed by their script. Scripts written without spaces give each character and
 each pair of neighbours, so no dictionary is needed. Changing any of this needs a new `FORMAT` in
-`sections.py`.
+`index/sections.py`.
 """
 
 from __future__ import annotations
@@ -11,14 +11,11 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from typing import Any
 
 import tantivy
 
-_THAI_AND_KIN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17d3"
-_KANA = "\u3005\u3041-\u309f\u30a1-\u30fa\u30fc-\u30ff\uff66-\uff9f"
-_HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
-_HANGUL = "\u1100-\u11ff\uac00-\ud7a3"
+from obsidian_bridge.text.scripts import UNSPACED, simplified
+
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0670\u0900-\u0963\u0966-\u0dff"
 _EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
 _STEMMERS = (("\u0370", "english"), ("\u0400", "greek"), ("\u0530", "russian"), ("\u0600", ""))
@@ -32,10 +29,9 @@ _LONGEST_TERM = 128
 @cache
 def _word_pattern() -> re.Pattern[str]:
     """Compiled on first use, since its large character classes take a moment and ASCII needs none."""
-    unspaced = _THAI_AND_KIN + _KANA + _HAN + _HANGUL
-    letter = rf"(?:[^\W_{unspaced}]|[{_MARKS}\u00ad])"
+    letter = rf"(?:[^\W_{UNSPACED}]|[{_MARKS}\u00ad])"
     return re.compile(
-        rf"(?P<unspaced>[{unspaced}]+)|[cf](?:\+\+|#)(?![a-z0-9_])|v(?=\d+\.\d)"
+        rf"(?P<unspaced>[{UNSPACED}]+)|[cf](?:\+\+|#)(?![a-z0-9_])|v(?=\d+\.\d)"
         rf"|{letter}+(?:['’][a-z]{{1,2}}\b)?|[{_EMOJI}]",
         re.IGNORECASE,
     )
@@ -86,18 +82,11 @@ def grams(run: str) -> list[str]:
     return [run[index // 2 : (index + 3) // 2] for index in range(2 * len(run) - 1)]
 
 
-@cache
-def _simplifier() -> Any:
-    from opencc import OpenCC
-
-    return OpenCC("t2s")
-
-
 class _Simplified(dict[int, str]):
     """Traditional characters count as their simplified forms, so that either finds both."""
 
     def __missing__(self, code: int) -> str:
-        self[code] = _simplifier().convert(chr(code)) if 0x3400 <= code <= 0x9FFF else chr(code).strip()
+        self[code] = simplified(chr(code)).strip()
         return self[code]
 
 
