@@ -195,7 +195,7 @@ class _Body:
             self._claim_lines.add(number)
             self._problems += [Problem(e.code, number, str(e)) for e in row.line.unreadable.values()]
             claim = anchored.get(row.line.anchor or "")
-            if claim and claim.text == row.line.values.get("text") and not row.line.remark:
+            if claim and claim.text == row.line.values_for(claim).get("text") and not row.line.remark:
                 self._machine.append((row.start, row.end))
         return "agrees" if agrees(rows, claims) else "differs"
 

@@ -12,16 +12,19 @@ from __future__ import annotations
 import re
 from collections.abc import Container
 from dataclasses import dataclass, field, replace
+from itertools import compress, repeat
 from typing import Any
 
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.pages.claims.fields import FIELDS, fields_led_by
+from obsidian_bridge.pages.claims.formatting import only_reformatted
 from obsidian_bridge.pages.markdown import Span, splice
 from obsidian_bridge.pages.model import Claim, fold_key
 from obsidian_bridge.pages.names import claim_anchor
 from obsidian_bridge.text import limits
 
 _LABELLED = {name: field for name, field in fields_led_by("confidence").items() if name != "text"}
+_FREE_TEXT = [name for name, field in FIELDS.items() if field.read is None]
 _KEYS = {key: name for name, field in _LABELLED.items() for key in field.keys}
 _NAMES = {fold_key(key): name for key, name in _KEYS.items()}
 _LABEL = "(?i:{})".format("|".join(re.sub("(?=[A-Z])", "[_-]?", key) for key in _KEYS))
@@ -31,6 +34,7 @@ _PLAIN_FIELD = rf"\(({_LABEL})::?"
 _OTHER_FIELD = r"\[[\w -]{1,40}:: "
 _OPENINGS = {False: re.compile(_FIELD), True: re.compile(f"{_FIELD}|{_PLAIN_FIELD}")}
 _LAST_OTHER_FIELDS = re.compile(rf"(?:{_OTHER_FIELD}(?:[^\[\]]|\[\[[^\[\]]*+\]\])*+\]\s*+){{1,20}}+$")
+_ESCAPED_FIELD = re.compile(rf"\\\[{_LABEL}::")
 _CARET = re.compile(r"\^(?<![^\s\])]\^)([A-Za-z0-9-]++)(?!\S)")
 _COMMENT = re.compile(r"<!-- claim:([a-z0-9-]+) -->")
 _SHORTEST_NEW_ANCHOR = 6  # as Obsidian makes them; the `^18` of "needs React ^18" is text
@@ -66,11 +70,29 @@ class ClaimLine:
 
     def shows(self, claim: Claim) -> bool:
         """Whether the line is a complete and current rendering of the claim."""
+        values = self.values_for(claim)
         return self.is_tidy and all(
-            self.values.get(name) == _shown(claim, name, self.plain)
-            or (name in self.unreadable and name not in self.values)
+            values.get(name) == _shown(claim, name, self.plain)
+            or (name in self.unreadable and name not in values)
             for name in FIELDS
         )
+
+    def values_for(self, claim: Claim) -> dict[str, Any]:
+        """The values, each in the claim's own spelling where a formatter has changed only that."""
+        pairs: list[tuple[str, str, str]] = []
+        for name in _FREE_TEXT:
+            ours, typed = _shown(claim, name, self.plain), self.values.get(name)
+            if ours and typed and ours != typed:
+                ours, typed = (ours, typed) if name == "sources" else ((ours,), (typed,))
+                pairs += zip(repeat(name), ours, typed, strict=False)
+        if not pairs:
+            return self.values
+        same = only_reformatted([pair[1:] for pair in pairs])
+        spelling = {(name, typed): ours for name, ours, typed in compress(pairs, same)}
+        values = {name: spelling.get((name, value), value) for name, value in self.values.items()}
+        if "sources" in values:
+            values["sources"] = tuple(spelling.get(("sources", each), each) for each in values["sources"])
+        return values
 
     def applied_to(self, claim: Claim) -> Claim:
         """The claim as this line has it. Deleting a field clears it, but for the status and the date."""
@@ -78,7 +100,7 @@ class ClaimLine:
         if self.has_fields:
             cleared = (field for field in FIELDS.values() if field.clearable)
             changes = {field.name: field.default for field in cleared if field.name not in self.unreadable}
-        changes |= self.values
+        changes |= self.values_for(claim)
         if self.struck:
             changes["status"] = "stale"
         if self.plain and changes.get("sources"):
@@ -159,6 +181,8 @@ def _balanced(text: str, pair: str) -> str:
 def read_line(text: str, anchors: Container[str]) -> ClaimLine:
     """Reads a line, without its bullet. `anchors` are those of the page's claims."""
     text = text.strip()
+    if "\\[" in text and _ESCAPED_FIELD.search(text):  # some formatters escape every bracket
+        text = re.sub(r"\\(?=[\[\]])", "", text)
     if struck := _STRUCK.match(text):
         text = (struck[1] + text[struck.end() :]).strip()
     comment = _COMMENT.match(text, max(0, text.rfind("<!-- claim:")))
