@@ -27,12 +27,12 @@ from obsidian_bridge.search.backends.mirror import (
 )
 from obsidian_bridge.search.backends.qmd_program import INDEX_NAME, QmdProgram, has_models
 from obsidian_bridge.search.query import is_stop_word
+from obsidian_bridge.text.scripts import HAN
 from obsidian_bridge.vault.atomic import write_atomic
 from obsidian_bridge.vault.walk import is_page, walk
 
 if TYPE_CHECKING:
-    from obsidian_bridge.text.scripts import HAN
-from obsidian_bridge.session.context import Context
+    from obsidian_bridge.session.context import Context
 
 _SECONDS = 10
 _HYBRID_SECONDS = 60  # three models are loaded for each query
