@@ -244,11 +244,16 @@ class Wiki:
 
         return self._calls.read(import_okf, Path(bundle), dry_run=dry_run, allow_secrets=allow_secrets)
 
-    def sync(self) -> SyncResult:
-        """Commit the person's edits, exchange commits with the remote if there is one, and compile."""
+    def sync(self, *, allow: Sequence[StrPath] = (), restore: bool = False) -> SyncResult:
+        """Commit the person's edits, exchange commits with the remote if there is one, and compile.
+
+        What looks like an accident is `held`. `allow` lets those files or folders through, and `restore`
+        brings held deletions back from Git.
+        """
         from obsidian_bridge.operations.sync import sync
 
-        return self._calls.run(sync)
+        paths = [os.fspath(path) for path in ([allow] if isinstance(allow, str | os.PathLike) else allow)]
+        return self._calls.run(sync, allow=paths, restore=restore)
 
     def watch(self, report: Callable[[SyncResult | WikiError], None], stop: threading.Event) -> None:
         """Sync after edits and at an interval, reporting each outcome, until `stop` is set."""

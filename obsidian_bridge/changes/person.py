@@ -6,6 +6,8 @@ import os
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
+from obsidian_bridge.changes.gate import Gate
+from obsidian_bridge.changes.held import keep_out_of_git
 from obsidian_bridge.changes.journal import FileChange, land
 from obsidian_bridge.changes.locking import require_no_merge, writing
 from obsidian_bridge.changes.message import OtherPath, commit_message, counted, page_changes
@@ -18,7 +20,7 @@ from obsidian_bridge.pages.parse import parse_page
 from obsidian_bridge.results.progress import track
 from obsidian_bridge.session.context import Context
 from obsidian_bridge.text import limits
-from obsidian_bridge.vault.atomic import TEMPORARY_SUFFIX, FileChangedError
+from obsidian_bridge.vault.atomic import FileChangedError
 from obsidian_bridge.vault.walk import is_listed_page
 
 PROGRAM = Identity.named("obsidian-bridge")
@@ -28,15 +30,16 @@ _ATTEMPTS = 3
 _BATCH_PAGES = 5000
 
 
-def record_edits(ctx: Context) -> list[str]:
-    """Reconcile every claims block and commit all that is uncommitted. Returns the commits."""
+def record_edits(ctx: Context, allow: Collection[str] = ()) -> list[str]:
+    """Reconcile every claims block and commit all that the gate lets through. Returns the commits."""
     with writing(ctx):
         require_no_merge(ctx)
         ctx.repo.exclude(ctx.catalogue.generated_paths())
+        keep_out_of_git(ctx)
         commits: list[str] = []
         for attempts_left in reversed(range(_ATTEMPTS)):
             try:
-                _record(ctx, commits)
+                _record(ctx, Gate(ctx, allow), commits)
                 break
             except FileChangedError:
                 ctx.refresh()
@@ -93,9 +96,11 @@ def commit_as_person(
     return land(ctx, rewrites, message, person, also=paths)
 
 
-def _record(ctx: Context, commits: list[str]) -> None:
-    dirty = {path for path in ctx.repo.dirty_paths() if not path.endswith(TEMPORARY_SUFFIX)}
+def _record(ctx: Context, gate: Gate, commits: list[str]) -> None:
+    gate.remember()
+    dirty = gate.passed
     unsettled = ctx.catalogue.unsettled_paths() if ctx.settings.render.claims_block else []
+    unsettled = [path for path in unsettled if not gate.reason(path)]
     edited: list[FileChange] = []
     for start in range(0, len(unsettled), _BATCH_PAGES):
         pages = _read(ctx, unsettled[start : start + _BATCH_PAGES])

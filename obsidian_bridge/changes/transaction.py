@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from obsidian_bridge.changes.draft import Draft
+from obsidian_bridge.changes.held import require_not_held
 from obsidian_bridge.changes.journal import land
 from obsidian_bridge.changes.locking import require_no_merge, writing
 from obsidian_bridge.changes.message import OtherPath, PageChange, commit_message, page_changes
@@ -66,12 +67,13 @@ def _attempt(
     }
     after = {f.path: page for f in files if (page := draft.staged_pages.get(f.path))}
     pages = page_changes(before, after)
+    paths = [file.path for file in files]
+    dirty = require_not_held(ctx, paths) if paths and ctx.repo.exists else []
     if dry_run or not files:
         return Applied(value, draft, bool(files), pages, None)
 
     require_no_merge(ctx)
-    paths = [file.path for file in files]
-    dirty, reconciling = ctx.repo.dirty_paths(paths), draft.reconciling()
+    reconciling = draft.reconciling()
     if dirty or reconciling:
         # A move that the person made is committed whole, or the page would lose its history.
         committed = last_commits(ctx.repo, list(ctx.catalogue.pages(dirty)))

@@ -8,10 +8,12 @@ from pathlib import Path
 
 from obsidian_bridge.git.leftovers import RunningMarker
 from obsidian_bridge.git.repo import Repo, nul_split
+from obsidian_bridge.git.rewrites import commit_of, require_not_rewritten
 from obsidian_bridge.git.runner import GitError, Outcome, Runner
 from obsidian_bridge.vault.folder import Vault
 
-_NO_PROMPTS = {"SSH_ASKPASS_REQUIRE": "never"}
+# An empty GIT_ASKPASS also keeps Git from trying `core.askPass` and SSH_ASKPASS.
+_NO_PROMPTS = {"GIT_ASKPASS": "", "SSH_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never"}
 _CLONE_SECONDS = 3600
 # What Git says when another device pushed between our fetch and our push.
 _OVERTAKEN = (
@@ -62,6 +64,7 @@ class Remote:
     def fetch(self) -> str | None:
         """The remote branch's commit; None while the remote has no such branch."""
         up = self.upstream
+        before = commit_of(self._repo, up.tracking)
         outcome = self._talk("fetch", "--quiet", "--no-tags", "--", up.remote, f"+{up.branch}:{up.tracking}")
         if "couldn't find remote ref" in outcome.errors:
             return None
@@ -69,7 +72,9 @@ class Remote:
             raise _failure(
                 "remote-unreachable", "Could not fetch", outcome, "Check the network and your access."
             )
-        return self._repo.run("rev-parse", "--verify", up.tracking).decode().strip()
+        now = self._repo.run("rev-parse", "--verify", up.tracking).decode().strip()
+        require_not_rewritten(self._repo, up.tracking, before, now)
+        return now
 
     def push(self, commit: str) -> bool:
         """False when another device got there first."""

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
+from obsidian_bridge.changes import held
+from obsidian_bridge.changes.gate import Gate
 from obsidian_bridge.changes.journal import FileChange, land
 from obsidian_bridge.changes.locking import require_no_merge, writing
 from obsidian_bridge.changes.message import commit_message
@@ -58,8 +60,11 @@ def init(
         install_merge_driver(ctx.repo)
         ctx.refresh()
         ctx.repo.exclude(ctx.catalogue.generated_paths())
-        if created and (notes := _untracked_in_new_repository(ctx)):
-            commit = commit_as_person(ctx, notes, [], subject="Track the existing notes") or commit
+        held.keep_out_of_git(ctx)
+        gate = Gate(ctx)
+        gate.remember()
+        if created and gate.passed and _is_new_repository(ctx):
+            commit = commit_as_person(ctx, gate.passed, [], subject="Track the existing notes") or commit
         write_claims_file(ctx.index)
 
     from obsidian_bridge.operations.dashboard import refresh_dashboards
@@ -74,6 +79,7 @@ def init(
         files=files,
         commit=commit,
         pages=sum(ctx.catalogue.page_counts().values()),
+        held=held.report(ctx, gate),
     )
 
 
@@ -139,7 +145,6 @@ def _gitignore(ctx: Context) -> bytes:
     return old + gap + b"".join(line.encode() + newline for line in ("# obsidian-bridge", *missing))
 
 
-def _untracked_in_new_repository(ctx: Context) -> list[str]:
+def _is_new_repository(ctx: Context) -> bool:
     """Where the person already uses Git, what they left uncommitted waits for their first `sync`."""
-    is_new = ctx.repo.attempt("rev-parse", "--quiet", "--verify", "HEAD~").status != 0
-    return ctx.repo.dirty_paths() if is_new else []
+    return ctx.repo.attempt("rev-parse", "--quiet", "--verify", "HEAD~").status != 0

@@ -6,6 +6,8 @@ from dataclasses import replace
 from datetime import timedelta
 
 from obsidian_bridge.bridge.status import bridge_status
+from obsidian_bridge.changes import held
+from obsidian_bridge.changes.gate import Gate
 from obsidian_bridge.git.sync_state import read_sync_state
 from obsidian_bridge.obsidian.probe import probe
 from obsidian_bridge.operations.search import search_status
@@ -21,10 +23,13 @@ def status(ctx: Context) -> StatusResult:
     claim_counts = catalogue.claim_counts()
     threshold = timedelta(days=min(settings.lint.staleness_threshold_days, ctx.today().toordinal() - 1))
     old = catalogue.claim_counts(dated_before=(ctx.today() - threshold).isoformat())
-    git, sync = GitStatus(), SyncState()
+    git, sync, held_back = GitStatus(), SyncState(), []
     with ctx.optional("Changes cannot be recorded"):
         ctx.repo.require()
-        git = GitStatus(ctx.repo.head(), sum(not ctx.policy.hides(path) for path in ctx.repo.dirty_paths()))
+        gate = Gate(ctx)
+        held_back = held.report(ctx, gate)
+        uncommitted = sum(not ctx.policy.hides(path) for path in gate.passed) + len(held_back)
+        git = GitStatus(ctx.repo.head(), uncommitted)
         sync = read_sync_state(ctx.vault, ctx.repo)
         sync = replace(sync, last_error=ctx.policy.screened(sync.last_error))
     if sync.last_error:
@@ -48,6 +53,7 @@ def status(ctx: Context) -> StatusResult:
         search=search_status(ctx),
         bridge=bridge_status(ctx),
         obsidian_cli=probe(ctx.vault, settings.obsidian),
+        held=held_back,
     )
 
 

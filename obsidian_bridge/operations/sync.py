@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import random
 import time
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
+from obsidian_bridge.changes import held
 from obsidian_bridge.changes.locking import writing
 from obsidian_bridge.changes.person import record_edits
 from obsidian_bridge.errors import WikiError, as_wiki_error
@@ -19,20 +20,23 @@ from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.atomic import FileChangedError
 from obsidian_bridge.vault.lock import locked
 
-if TYPE_CHECKING:
-    pass
-
 _ROUNDS = 6
 
 
-def sync(ctx: Context) -> SyncResult:
+def sync(ctx: Context, *, allow: Sequence[str] = (), restore: bool = False) -> SyncResult:
     ctx.policy.check_writable()
     ctx.repo.require()
+    if ctx.policy.is_agent and (allow or restore):
+        raise WikiError("forbidden", "Agents may not decide about held files.", "Ask the vault's owner.")
+    allowed = held.vault_paths(ctx, allow)
     upstream = find_upstream(ctx.repo, ctx.settings.sync.remote)
     result = SyncResult(has_remote=upstream is not None)
     failure = None
     try:
-        _note(ctx, result, record_edits(ctx))
+        _note(ctx, result, record_edits(ctx, allowed))
+        if restore:
+            with writing(ctx):
+                result.restored = held.restore(ctx)
         if ctx.settings.vault_mode == "bridge":
             _mirror_memory(ctx, result)
         if upstream:
@@ -49,6 +53,7 @@ def sync(ctx: Context) -> SyncResult:
     if failure:
         raise failure
     result.pages, result.claims = compiled.pages, compiled.claims
+    result.held = held.report(ctx)
     return result
 
 

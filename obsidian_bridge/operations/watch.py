@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from obsidian_bridge.changes.gate import Gate
 from obsidian_bridge.errors import WikiError, as_wiki_error
 from obsidian_bridge.index.catalogue import Stamp
 from obsidian_bridge.operations.sync import sync
@@ -50,7 +51,7 @@ def _look(ctx: Context, seen: Stamp | None) -> _Look:
     """An agent's write changes the vault too, but is committed already and need not hold a sync back."""
     ctx.repo.require()
     stamp = ctx.catalogue.stamp
-    return _Look(stamp=stamp, typing=stamp != seen and bool(ctx.repo.dirty_paths()))
+    return _Look(stamp=stamp, typing=stamp != seen and bool(Gate(ctx).passed))
 
 
 def _sync_and_dream(ctx: Context) -> SyncResult:

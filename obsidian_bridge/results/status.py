@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from obsidian_bridge.results.base import Result, optional
 from obsidian_bridge.results.obsidian import ObsidianStatus
 from obsidian_bridge.results.search import SearchStatus
-from obsidian_bridge.results.sync import SyncState
+from obsidian_bridge.results.sync import Held, SyncState
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,7 @@ class StatusResult(Result):
     search: SearchStatus
     bridge: BridgeStatus
     obsidian_cli: ObsidianStatus
+    held: list[Held] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

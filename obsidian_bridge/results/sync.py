@@ -3,8 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from obsidian_bridge.results.base import Result
+
+HeldReason = Literal["evicted", "mass-deletion", "secret", "too-large", "nested-repository"]
+
+
+@dataclass(frozen=True)
+class Held:
+    """A file or folder whose state on disk was not committed, as it looks like an accident."""
+
+    path: str
+    reason: HeldReason
 
 
 @dataclass(kw_only=True)
@@ -15,6 +26,7 @@ class InitResult(Result):
     files: list[str]
     commit: str | None
     pages: int
+    held: list[Held] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -40,6 +52,8 @@ class SyncResult(Result):
     has_remote: bool = False
     pages: int = 0
     claims: int = 0
+    held: list[Held] = field(default_factory=list)
+    restored: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,11 @@ def find_secrets(text: str) -> list[Secret]:
     return _find(text, _CREDENTIALS)
 
 
+def find_issued_secrets(text: str) -> list[Secret]:
+    """Only the credentials of a well-known form."""
+    return _find(text, _ISSUED)
+
+
 def _find(text: str, rules: Iterable[_Rule]) -> list[Secret]:
     text = text.translate(_FULL_WIDTH) if _compiled("[０-９＠]").search(text) else text
     found = [
@@ -123,7 +128,8 @@ _QUOTED = r"""(?: ["'`“「]([^"'`”」\n]{3,200}+)["'`”」] | \\"([^"\\\n]{
 _BARE = r"""([!#-&(-_a-~]{2,2000}[!#-&*+\-/-9=@-Z^_a-z~])"""
 _VALUE = rf"(?:{_QUOTED}|{_BARE})"
 
-_CREDENTIALS = (
+# Forms that their issuer gave them, which need no label to be known.
+_ISSUED = (
     _Rule(
         "private key",
         r"""-----BEGIN[ A-Z0-9]{0,30}PRIVATE\ KEY(?:\ BLOCK)?-----
@@ -154,6 +160,12 @@ _CREDENTIALS = (
         r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks|/bot/v2/hook)/([\w/-]{20,}+)",
         _is_real,
     ),
+    _Rule("key", rf"(?i:aws_?secret_?(?:access_?)?key) {_SIGN} [\"']? ([A-Za-z0-9/+]{{40}})\b", _is_real),
+    _Rule("password", r"://[^\s:/@]{0,100}+:([A-Za-z0-9_-]{20,200}+)@(?=[\w\[])", _looks_random),
+)
+
+_CREDENTIALS = (
+    *_ISSUED,
     _Rule(
         "token", r"(?i:\bbearer|authorization:\ ?(?:basic|token))\ ([\w.~+/=-]{7,4000}[\w=])", _is_not_a_word
     ),

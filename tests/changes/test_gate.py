@@ -1,0 +1,191 @@
+"""What looks like an accident stays on the device where it happened."""
+
+import random
+import shutil
+import string
+
+import pytest
+
+from obsidian_bridge import Wiki, WikiError
+from tests.kiln import PATH
+
+# Made here, so that no scanner takes this file for a leak.
+KEY = "ghp_" + "".join(random.Random(1).choices(string.ascii_letters + string.digits, k=36))
+OTHER_KEY = "sk-proj-" + "".join(random.Random(2).choices(string.ascii_letters + string.digits, k=48))
+
+
+def held(result):
+    return {entry.path: entry.reason for entry in result.held}
+
+
+def claim(lookup, text="It is blue."):
+    return {"op": "add_claim", "lookup": lookup, "text": text}
+
+
+def refusal(call, *arguments):
+    with pytest.raises(WikiError) as caught:
+        call(*arguments)
+    return caught.value
+
+
+@pytest.fixture
+def notes(wiki, write):
+    files = [
+        write(f"Diary/{n // 10}/day {n}.md", f"# Day {n}\n\n{f'Fired pot {n}. ' * 9}\n") for n in range(30)
+    ]
+    wiki.sync()
+    return files
+
+
+def test_an_eviction_does_not_reach_another_device(wiki, write, other, git):
+    (wiki.path / PATH).unlink()
+    write("entities/.kiln.md.icloud", b"bplist00")
+    write("New.md.nextcloud", " ")
+    write("typed.md", "Meanwhile.\n")
+    result = wiki.sync()
+    assert held(result) == held(wiki.status()) == {PATH: "evicted", "New.md": "evicted"}
+    other.sync()
+    assert (other.path / PATH).exists() and (other.path / "typed.md").exists()
+    assert refusal(wiki.apply, {"op": "create_page", "kind": "entity", "title": "kiln"}).code == "held"
+    result = wiki.sync(restore=True)
+    assert result.restored == [PATH] and held(result) == {"New.md": "evicted"}
+    assert "icloud" not in git("ls-files") and "nextcloud" not in git("ls-files")
+
+
+def test_a_mass_deletion_stays_held_while_files_trickle_back(wiki, notes, git):
+    texts = [file.read_bytes() for file in notes]
+    for file in notes[:6]:
+        file.unlink()
+    for file in notes[6:12]:
+        file.write_bytes(b"")
+    assert list(held(wiki.sync()).values()) == ["mass-deletion"] * 12
+    assert refusal(wiki.apply, claim("day 7")).code == "held"
+    for file, text in zip(notes[:9], texts, strict=False):
+        file.write_bytes(text)
+    notes[20].unlink()
+    assert len(wiki.sync().held) == 3 and "day 20" not in git("ls-files")
+    assert len(wiki.sync(allow=["Diary/1/day 10.md"]).held) == 2
+    assert not wiki.sync(restore=True).held
+    assert [notes[n].read_bytes() for n in (9, 10, 11)] == [texts[9], b"", texts[11]]
+    notes[9].unlink()
+    assert not wiki.sync().held
+
+
+def test_the_named_command_lets_a_deleted_folder_through(wiki, notes, git):
+    shutil.rmtree(wiki.path / "Diary")
+    assert "sync --allow Diary`" in " ".join(wiki.sync().warnings)
+    assert not wiki.sync(allow=[wiki.path / "Diary"]).held
+    assert "Diary" not in git("ls-files")
+
+
+def test_moves_travel_even_when_renamed_or_rewritten(wiki, notes, write, git):
+    for number, file in enumerate(notes):
+        if number % 2:
+            write(f"Log/2026-{number}.md", file.read_bytes() + b"More.\n")
+        else:
+            write(f"Log/{file.name}", "Quite another text.\n")
+        file.unlink()
+    assert not wiki.sync().held and not git("status", "--porcelain")
+
+
+def test_init_holds_secrets_big_files_and_repositories(tmp_path, git):
+    root = tmp_path / "mine"
+    for path, text in {
+        ".env": "DEBUG=1\n",
+        ".env.example": "TOKEN=\n",
+        "密钥.md": f"部署令牌是{KEY}，别外传。zeppelin\n",
+        "code/README.md": "---\nclaims:\n  - claim: It compiles.\n---\n",
+        ".stversions/old~20260101.md": "Old.\n",
+        "fine.md": "Fine.\n",
+    }.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_text(text, encoding="utf-8")
+    with (root / "film.mp4").open("wb") as film:
+        film.truncate(51_000_000)
+    git("init", cwd=root / "code")
+    expected = {".env": "secret", "密钥.md": "secret", "film.mp4": "too-large", "code": "nested-repository"}
+    with Wiki(root) as wiki:
+        for result in (wiki.init(), wiki.sync(), wiki.status()):
+            assert held(result) == expected and KEY not in str(result.to_json())
+        assert wiki.search("zeppelin").results[0].path == "密钥.md"
+        assert {refusal(wiki.apply, claim(page)).code for page in ("密钥", "code/README.md")} == {"held"}
+        tracked = git("ls-files", cwd=root).splitlines()
+        assert {"fine.md", ".env.example"} <= set(tracked)
+        assert not [path for path in tracked if path.split("/")[0] in (*expected, ".stversions")]
+
+        (root / "code/.env").write_text("A=b\n", encoding="utf-8")
+        assert held(wiki.sync(allow=["code/"]))["code/.env"] == "secret"
+        (root / "code/more.md").write_text("More.\n", encoding="utf-8")
+        wiki.sync()
+        assert git("ls-files", "code", cwd=root).split() == ["code/README.md", "code/more.md"]
+
+
+def test_only_a_new_secret_is_held(wiki, write, git):
+    file = write("keys.md", f"One: {KEY}\n")
+    assert not wiki.sync(allow=["keys.md"]).held
+    file.unlink()
+    write("moved.md", f"One: {KEY}\nA remark.\n")
+    assert not wiki.sync().held
+    write("moved.md", f"One: {KEY}\nTwo: {OTHER_KEY}\n")
+    assert held(wiki.sync()) == {"moved.md": "secret"}
+    assert OTHER_KEY not in git("log", "-p")
+
+
+def test_half_a_move_is_not_committed(wiki, kiln, write, git):
+    write("oven.md", kiln.read_bytes() + KEY.encode())
+    kiln.unlink()
+    assert held(wiki.sync()) == {"oven.md": "secret", PATH: "secret"}
+    assert PATH in git("ls-files")
+
+
+def test_git_lfs_takes_a_big_file_only_where_it_is_installed(wiki, write, git):
+    write(".openclaw-wiki/config.yaml", "formatVersion: 1\nsync:\n  maxFileMb: 0.01\n")
+    write(".gitattributes", "*.mp4 filter=lfs\n")
+    write("film.mp4", b"\0" * 20_000)
+    assert held(wiki.sync()) == {"film.mp4": "too-large"}
+    git("config", "filter.lfs.clean", "git hash-object --stdin")
+    assert not wiki.sync().held
+
+
+def test_a_submodule_stays_one(wiki, tmp_path, git):
+    git("init", library := tmp_path / "library")
+    (library / "clay.md").write_text("---\nclaims:\n  - claim: Clay shrinks.\n---\n", encoding="utf-8")
+    git("add", ".", cwd=library)
+    git("commit", "-m", "Start", cwd=library)
+    git("-c", "protocol.file.allow=always", "submodule", "add", library, "library")
+    git("commit", "-m", "Add the library")
+    assert not wiki.sync(allow=["library"]).held
+    assert "submodule" in refusal(wiki.apply, claim("clay")).message
+    assert git("ls-tree", "HEAD", "library").startswith("160000")
+    assert not git("status", "--porcelain")
+
+
+def test_a_lost_gitignore_exposes_nothing(wiki, write, git):
+    write(".obsidian/plugins/chat/data.json", '{"password": "hunter2"}')
+    write(".gitignore", "")
+    wiki.sync()
+    assert "data.json" not in git("ls-files")
+
+
+@pytest.mark.parametrize("fetched_by_another_client", [False, True])
+def test_a_purged_secret_is_not_pushed_again(wiki, write, other, remote, git, fetched_by_another_client):
+    write("keys.md", KEY)
+    wiki.sync(allow=["keys.md"])
+    other.sync()
+    git("reset", "--hard", "HEAD~")
+    git("push", "--force")
+    (other.path / "mine.md").write_text("New work.\n", encoding="utf-8")
+    if fetched_by_another_client:
+        git("fetch", cwd=other.path)
+    assert refusal(other.sync).code == "remote-rewritten"
+    git("reflog", "expire", "--expire=all", "--all", cwd=other.path)
+    error = refusal(other.sync)
+    git(*error.hint.split("`")[1].split()[1:], cwd=other.path)
+    assert other.sync().pushed and wiki.sync().pulled
+    assert (wiki.path / "mine.md").exists() and KEY not in git("log", "--all", "-p", cwd=remote)
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_nothing_is_held_in_obsidians_help(shared, tmp_path, language):
+    with Wiki(shutil.copytree(shared / "data/obsidian-help" / language, tmp_path / "help")) as wiki:
+        assert not wiki.init().held
