@@ -55,7 +55,7 @@ class Gate:
         self.held: dict[str, HeldReason] = {}
         self.lost: set[str] = set()  # committed files that are gone or emptied
 
-        dirty = self._outside_repositories(work_tree.uncommitted(self._repo, among))
+        dirty = self._outside_repositories(self._repo.dirty_paths(among, repositories=True))
         self._sizes = {path: self._size(path) for path in self._without_placeholders(dirty)}
         self._check_contents()
         self._check_losses()

@@ -120,7 +120,8 @@ def keep_out_of_git(ctx: Context) -> None:
 
 def vault_paths(ctx: Context, names: Collection[str]) -> list[str]:
     """Each name as a path in the vault. It may be given from the vault's root, from here, or in full."""
-    root, paths = ctx.vault.root, []
+    root = ctx.vault.root
+    paths: list[str] = []
     for name in names:
         if not name.strip():
             raise UsageError("unsafe-path", "An empty path names nothing.", "Name a held file or folder.")

@@ -7,7 +7,9 @@ holds a half-finished merge, whatever stops us.
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import partial
 
+from obsidian_bridge.changes.gate import Gate
 from obsidian_bridge.changes.journal import FileChange, land_commit
 from obsidian_bridge.changes.message import commit_message, counted, page_changes
 from obsidian_bridge.changes.tree_merge import TreeMerge
@@ -15,13 +17,17 @@ from obsidian_bridge.git import trees
 from obsidian_bridge.git.filters import filters_at
 from obsidian_bridge.git.repo import nul_joined
 from obsidian_bridge.git.sealed_messages import seal
+from obsidian_bridge.git.text_merge import merge_text
 from obsidian_bridge.git.trees import EntryChange
+from obsidian_bridge.pages.merge.page import merge_page
 from obsidian_bridge.pages.names import revision_of
 from obsidian_bridge.results.sync import MergeConflict
 from obsidian_bridge.session.context import Context
+from obsidian_bridge.text import limits
 from obsidian_bridge.vault.atomic import FileChangedError
 from obsidian_bridge.vault.conflict_copies import conflict_copy_name
 from obsidian_bridge.vault.folder import is_device_file
+from obsidian_bridge.vault.walk import is_listed_page
 
 
 @dataclass
@@ -78,16 +84,21 @@ def _check_out(ctx: Context, target: str, changes: dict[str, EntryChange]) -> No
         if link.is_symlink():
             link.unlink()  # it holds nobody's words, and nothing may be written through it
 
-    files = []
+    gate = Gate(ctx)
+    held = {path for path in changes if gate.reason(path)}
+    files, over_held = [], []
     for path, change in changes.items():
         if path in contents or (change.before and change.before.is_file):
+            if path in held:
+                over_held += _over_held(ctx, path, contents.get(path))
+                continue
             file = ctx.vault.tracked_file(path)
             files.append(FileChange(path, file.read_bytes() if file.is_file() else None, contents.get(path)))
     # Checked after reading, so that an edit is seen either here or when its file is replaced.
     if files and (edited := ctx.repo.dirty_paths([file.path for file in files if file.path not in was_link])):
         raise FileChangedError(edited[0])
     files += [copy for file in files if changes[file.path].before is None and (copy := _set_aside(ctx, file))]
-    land_commit(ctx, files, target)
+    land_commit(ctx, files + over_held, target)
 
     # Symlinks, submodules and the executable bit are left to Git.
     special = [
@@ -96,10 +107,31 @@ def _check_out(ctx: Context, target: str, changes: dict[str, EntryChange]) -> No
         if change.after and change.after.mode != (change.before.mode if change.before else "100644")
     ]
     special += [path for path in was_link if changes[path].after and path not in contents]
-    if special:
+    if special := [path for path in special if path not in held]:
         ctx.repo.run(
             "checkout-index", "--force", "--index", "-z", "--stdin", stdin=nul_joined(special), locks=True
         )
+
+
+def _over_held(ctx: Context, path: str, theirs: bytes | None) -> list[FileChange]:
+    """Bring the remote's change to a held file. What is held stays on disk, and out of the merge commit."""
+    file = ctx.vault.tracked_file(path)
+    size = file.stat().st_size if file.is_file() else None
+    if not size:
+        return [FileChange(path, None if size is None else b"", theirs)]
+    if size <= limits.PAGE_BYTES:
+        ours, [base] = file.read_bytes(), ctx.repo.read_files("HEAD", [path])
+        if ours in (base, theirs):
+            return [FileChange(path, ours, theirs)]
+        if theirs is not None and is_listed_page(path):
+            style, today = ctx.settings.style, ctx.today().isoformat()
+            merged = merge_page(path, base, ours, theirs, style, partial(merge_text, ctx.repo), today)
+            for conflict in merged.conflicts:
+                ctx.warn(f"{path}, line {conflict.line}: {conflict.message}")
+            return [FileChange(path, ours, merged.data)]
+    what = "deleted or moved it" if theirs is None else "has another version, which is in Git"
+    ctx.warn(f"{path} is held, and was left as it is. The remote {what}.")
+    return []
 
 
 def _set_aside(ctx: Context, file: FileChange) -> FileChange | None:

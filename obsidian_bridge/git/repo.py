@@ -177,13 +177,17 @@ class Repo(Runner):
         """The merge, rebase or the like that is under way."""
         return next((name for file, name in _UNFINISHED.items() if (self.git_dir / file).exists()), None)
 
-    def dirty_paths(self, among: Collection[str] | None = None) -> list[str]:
-        """Files that differ from the last commit, new and deleted ones too. Ignored files are left out."""
+    def dirty_paths(self, among: Collection[str] | None = None, *, repositories: bool = False) -> list[str]:
+        """Files that differ from the last commit, new and deleted ones too. Ignored files are left out.
+
+        `repositories` adds each untracked repository inside the vault, as `folder/`.
+        """
         scope = literal(among) if among and len(among) <= MOST_PATHSPECS else ["."]
         options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules")
         entries = nul_split(self.run("status", *options, "--", *scope))
-        # A name that ends in `/` is another repository, kept inside the vault.
-        paths = {entry[3 + len(self.prefix) :] for entry in entries if not entry.endswith("/")}
+        paths = {
+            entry[3 + len(self.prefix) :] for entry in entries if repositories or not entry.endswith("/")
+        }
         return sorted(paths if among is None else paths.intersection(among))
 
     def ignored(self, paths: Iterable[str]) -> set[str]:

@@ -10,15 +10,6 @@ from pathlib import Path
 from obsidian_bridge.git.repo import Repo, literal, nul_joined, nul_split
 
 
-def uncommitted(repo: Repo, among: Collection[str] | None) -> list[str]:
-    """The dirty paths. In the whole vault's, an untracked repository is listed too, as `folder/`."""
-    if among is not None:
-        return repo.dirty_paths(among)
-    options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules")
-    entries = nul_split(repo.run("status", *options, "--", "."))
-    return sorted({entry[3 + len(repo.prefix) :] for entry in entries})
-
-
 def committed_sizes(repo: Repo, commit: str = "HEAD") -> dict[str, int]:
     """Bytes by path, for every file of the commit."""
     entries = (entry.split("\t", 1) for entry in nul_split(repo.attempt("ls-tree", "-rlz", commit).output))

@@ -189,3 +189,31 @@ def test_a_purged_secret_is_not_pushed_again(wiki, write, other, remote, git, fe
 def test_nothing_is_held_in_obsidians_help(shared, tmp_path, language):
     with Wiki(shutil.copytree(shared / "data/obsidian-help" / language, tmp_path / "help")) as wiki:
         assert not wiki.init().held
+
+
+def test_a_pull_merges_into_a_held_note_and_commits_none_of_it(wiki, other, remote, git):
+    file = wiki.path / PATH
+    file.write_bytes(file.read_bytes() + f"\nMy words, and {KEY}\n".encode())
+    other.apply(claim("kiln"))
+    other.sync()
+    (wiki.path / "typed.md").write_text("Meanwhile.\n", encoding="utf-8")
+    result = wiki.sync()
+    assert result.pulled and result.pushed and held(result) == {PATH: "secret"}
+    assert KEY not in git("log", "--all", "-p")
+    file.write_bytes(file.read_bytes().replace(KEY.encode(), b"no key"))
+    assert not wiki.sync().held
+    other.sync()
+    assert "My words" in other.get("kiln").content and "It is blue." in other.get("kiln").content
+
+
+def test_a_pull_goes_past_held_deletions_and_held_files(wiki, other, notes, write):
+    other.sync()
+    (other.path / "Diary/0/day 0.md").write_text("Newer.\n", encoding="utf-8")
+    (other.path / "Diary/0/day 1.md").unlink()
+    (other.path / ".env").write_text("THEIRS=1\n", encoding="utf-8")
+    other.sync(allow=[".env"])
+    for file in notes:
+        file.write_bytes(b"")
+    mine = write(".env", "MINE=1\n")
+    assert len(wiki.sync().held) == 29
+    assert (notes[0].read_bytes(), notes[1].exists(), mine.read_bytes()) == (b"Newer.\n", False, b"MINE=1\n")
