@@ -34,7 +34,7 @@ _PLAIN_FIELD = rf"\(({_LABEL})::?"
 _OTHER_FIELD = r"\[[\w -]{1,40}:: "
 _OPENINGS = {False: re.compile(_FIELD), True: re.compile(f"{_FIELD}|{_PLAIN_FIELD}")}
 _LAST_OTHER_FIELDS = re.compile(rf"(?:{_OTHER_FIELD}(?:[^\[\]]|\[\[[^\[\]]*+\]\])*+\]\s*+){{1,20}}+$")
-_ESCAPED_FIELD = re.compile(rf"\\\[{_LABEL}::")
+_UNESCAPED = re.compile(r"(?<!\\)\[status::|<!-- claim:")
 _CARET = re.compile(r"\^(?<![^\s\])]\^)([A-Za-z0-9-]++)(?!\S)")
 _COMMENT = re.compile(r"<!-- claim:([a-z0-9-]+) -->")
 _SHORTEST_NEW_ANCHOR = 6  # as Obsidian makes them; the `^18` of "needs React ^18" is text
@@ -181,7 +181,7 @@ def _balanced(text: str, pair: str) -> str:
 def read_line(text: str, anchors: Container[str]) -> ClaimLine:
     """Reads a line, without its bullet. `anchors` are those of the page's claims."""
     text = text.strip()
-    if "\\[" in text and _ESCAPED_FIELD.search(text):  # some formatters escape every bracket
+    if "\\[status::" in text and not _UNESCAPED.search(text):  # some formatters escape every bracket
         text = re.sub(r"\\(?=[\[\]])", "", text)
     if struck := _STRUCK.match(text):
         text = (struck[1] + text[struck.end() :]).strip()
