@@ -40,11 +40,7 @@ class Candidate:
 
     @property
     def relevance(self) -> float:
-        return (
-            fmean(recall_match.relevance for recall_match in self.recall_matches)
-            if self.recall_matches
-            else 0.0
-        )
+        return fmean(each.relevance for each in self.recall_matches) if self.recall_matches else 0.0
 
     @property
     def queries(self) -> list[str]:
@@ -57,7 +53,7 @@ class Candidate:
     def measure(self, settings: DreamingSettings, now: datetime) -> None:
         """Sets the signals and gates. The weights are OpenClaw's."""
         count, queries = len(self.recall_matches), len(self.queries)
-        days = sorted({recall_match.at.toordinal() for recall_match in self.recall_matches})
+        days = sorted({each.at.toordinal() for each in self.recall_matches})
         age = max(0, now.toordinal() - days[-1]) if days else math.inf
         parts = [
             ("relevance", self.relevance, 0.30),
@@ -107,12 +103,8 @@ def merge(recall_matches: Iterable[RecallMatch]) -> list[Candidate]:
         candidate.tellings.append(fact)
         candidate.recall_matches += by_fact[fact]
     for candidate in candidates:
-        ordered = sorted(
-            candidate.recall_matches, key=lambda recall_match: (recall_match.at, recall_match.relevance)
-        )
-        candidate.recall_matches = list(
-            {(recall_match.at, recall_match.query): recall_match for recall_match in ordered}.values()
-        )
+        ordered = sorted(candidate.recall_matches, key=lambda each: (each.at, each.relevance))
+        candidate.recall_matches = list({(each.at, each.query): each for each in ordered}.values())
     return candidates
 
 

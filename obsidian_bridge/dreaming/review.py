@@ -1,15 +1,23 @@
-"""Gives each candidate its status. It writes nothing."""
+"""Gives each candidate its status, and fits the ready ones into `MEMORY.md`. It writes nothing."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from obsidian_bridge.dreaming.beliefs import objection
 from obsidian_bridge.dreaming.candidates import Candidate, merge
 from obsidian_bridge.dreaming.facts import Fact
 from obsidian_bridge.dreaming.files import MEMORY
 from obsidian_bridge.dreaming.meaning import Meaning
-from obsidian_bridge.dreaming.memory_file import Entry, has_entry, statements
+from obsidian_bridge.dreaming.memory_file import (
+    Entry,
+    add_entry,
+    has_entry,
+    new_entry,
+    remove_entry,
+    statements,
+)
 from obsidian_bridge.dreaming.recall_matching import recall_matches
 from obsidian_bridge.dreaming.runs import Record, Run
 from obsidian_bridge.dreaming.sameness import Likenesses, contradiction, covers, same_statement
@@ -26,8 +34,8 @@ class Review:
         self._memory = memory
         self.recalls = recent_recalls(ctx)
         self.facts = collect(ctx, {hit.path for recall in self.recalls for hit in recall.hits})
-        self._remembered = _likenesses(statements(memory, MEMORY))
-        self._noted = _likenesses([fact for fact in self.facts if not fact.flaw])
+        self._remembered = _by_wording(statements(memory, MEMORY))
+        self._noted = _by_wording([fact for fact in self.facts if not fact.flaw])
         self._promoted = Likenesses[tuple[Run, Entry]]()
         for run in record.runs:
             for entry in run.entries if run.finished else ():
@@ -52,9 +60,7 @@ class Review:
         # A fact that was deleted, taken back or dropped must not return on its old searches.
         spent = max((run.undone_at or run.at for run, _ in earlier if not known), default=None)
         if spent:
-            candidate.recall_matches = [
-                recall_match for recall_match in candidate.recall_matches if recall_match.at > spent
-            ]
+            candidate.recall_matches = [each for each in candidate.recall_matches if each.at > spent]
         candidate.measure(settings, now)
         self.still_wanted |= dict.fromkeys(standing, candidate.score)
 
@@ -98,9 +104,45 @@ def _order(fact: Fact) -> tuple[str, int]:
     return fact.day, fact.first_line if fact.speaker else 0
 
 
-def _likenesses(facts: Sequence[Fact]) -> Likenesses[Fact]:
+def _by_wording(facts: Sequence[Fact]) -> Likenesses[Fact]:
     """Of equal statements, only the latest."""
     found = Likenesses[Fact]()
     for statement, fact in reversed({fact.statement: fact for fact in sorted(facts, key=_order)}.items()):
         found.add(statement, fact)
     return found
+
+
+@dataclass
+class Promotion:
+    review: Review
+    memory: str  # the file's text afterwards
+    promoted: list[Candidate] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
+    dropped: list[Entry] = field(default_factory=list)
+
+
+def plan_promotion(ctx: Context, record: Record, memory: str) -> Promotion:
+    """Room is made only by our own untouched entries of earlier days that are now recalled less."""
+    review, today = Review(ctx, record, memory), ctx.today().isoformat()
+    budget = ctx.settings.dreaming.max_memory_chars
+    ours = [e for run in record.runs for e in run.entries if e.day < today and has_entry(memory, e)]
+    ours.sort(key=lambda entry: review.still_wanted.get(entry, 0.0))
+    plan = Promotion(review, memory)
+    for candidate in [each for each in review.candidates if each.status == "ready"]:
+        entry = new_entry(candidate, today)
+        text, dropped = add_entry(plan.memory, entry), []
+        for old in ours:
+            if len(text) <= budget or review.still_wanted.get(old, 0.0) >= candidate.score:
+                break
+            text = remove_entry(text, old)
+            dropped.append(old)
+        if len(text) > budget:
+            hint = "Shorten the file, or raise `dreaming.maxMemoryChars`."
+            candidate.settle("held", f"MEMORY.md has no room for it within {budget:,} characters. {hint}")
+            continue
+        del ours[: len(dropped)]
+        plan.memory = text
+        plan.promoted.append(candidate)
+        plan.entries.append(entry)
+        plan.dropped += dropped
+    return plan

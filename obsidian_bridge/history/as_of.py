@@ -46,21 +46,13 @@ def _candidates(reader: HistoryReader, lookup: str, commit: Commit) -> Iterator[
     for change in claim_changes(reader, place):
         if change.file_change.commit in earlier:
             break
-        file_change, page_id = (
-            (end.file_change, end.page_id)
-            if (end := change.came_from)
-            else (change.file_change, change.edit.page_id)
-        )
-        place = Place.in_file_change(file_change, page_id)
+        place = change.origin
     yield place
 
 
 def _file_in(reader: HistoryReader, place: Place, commit: Commit) -> File | None:
     earlier = reader.log.ancestors(commit)
-    file_change = next(
-        (file_change for file_change in page_file_changes(reader, place) if file_change.commit in earlier),
-        None,
-    )
+    file_change = next((each for each in page_file_changes(reader, place) if each.commit in earlier), None)
     if file_change is None or file_change.blob is None or reader.privacy.hides(commit.id, file_change.path):
         return None
     return reader.file_at(commit.id, file_change.path)

@@ -80,11 +80,7 @@ def former_pages(reader: HistoryReader, lookup: str) -> Iterator[Place]:
     name = source_target(lookup) if lookup.lstrip().startswith("[[") else lookup.replace("\\", "/")
     name, head = name_key(name.strip().removeprefix("./")), reader.log.commits[0].id
     gone = [(head, file, file.path) for file in _uncommitted_gone(reader)]
-    gone += [
-        (file_change.commit, file, file_change.path)
-        for file_change in reader.log.departures()
-        for file in file_change.left
-    ]
+    gone += [(each.commit, file, each.path) for each in reader.log.departures() for file in each.left]
     gone = [
         (commit, file, path)
         for commit, file, path in gone
@@ -105,9 +101,9 @@ def _uncommitted_gone(reader: HistoryReader) -> list[File]:
     if not (paths := set(uncommitted_deletions(reader.ctx.repo))):
         return []
     return [
-        file_change.after
-        for file_change in net_file_changes(reader.ctx.repo, None, reader.log.commits[0].id)
-        if file_change.path in paths and file_change.after
+        each.after
+        for each in net_file_changes(reader.ctx.repo, None, reader.log.commits[0].id)
+        if each.path in paths and each.after
     ]
 
 
@@ -134,7 +130,7 @@ def _former_claim(reader: HistoryReader, claim_id: str) -> Place | None:
         tried.add(claim_id)
         file_change, edit = found
         claim_id = next((new for new, old in edit.earlier_ids.items() if old == claim_id), claim_id)
-        place = Place.in_file_change(file_change, edit.page_id, claim_id)
+        place = Place.of(file_change, edit.page_id, claim_id)
         # From the last commit if the page is still there, so that no later change is missed.
         for page in reader.ctx.catalogue.pages(reader.ctx.catalogue.paths_with_id(edit.page_id)):
             place = replace(_present(reader, page), claim_id=claim_id)
@@ -163,12 +159,10 @@ def _file_changes_where(
     reader: HistoryReader, commits: Iterable[Commit], may_hold: Callable[[bytes], bool]
 ) -> Iterator[FileChange]:
     file_changes = (
-        file_change
+        each
         for _, file_changes in reader.log.with_file_changes(commits)
-        for file_change in file_changes
-        if is_listed_page(file_change.path)
-        and file_change.is_own_change
-        and not reader.privacy.hides_part(file_change)
+        for each in file_changes
+        if is_listed_page(each.path) and each.is_own_change and not reader.privacy.hides_part(each)
     )
     for file_change in reader.fetched(file_changes):
         if reader.knows(file_change) or any(

@@ -81,13 +81,9 @@ class Log:
         end = self.position[after.id] if after else len(self.commits)
         self.compare(self.commits[:end])
         file_changes = (
-            file_change
-            for file_change in self._store.departures()
-            if self.position.get(file_change.commit, end) < end
+            each for each in self._store.departures() if self.position.get(each.commit, end) < end
         )
-        return sorted(
-            file_changes, key=lambda file_change: (self.position[file_change.commit], file_change.path)
-        )
+        return sorted(file_changes, key=lambda each: (self.position[each.commit], each.path))
 
     def path_at_head(self, commit: Commit, path: str) -> str:
         """Where later commits have moved the page that is at `path` in this one."""
@@ -165,9 +161,7 @@ class Log:
 
     def _file_change(self, commit: str, path: str) -> FileChange | None:
         if path not in self._file_changes_at:
-            self._file_changes_at[path] = {
-                file_change.commit: file_change for file_change in self._store.file_changes_at(path)
-            }
+            self._file_changes_at[path] = {each.commit: each for each in self._store.file_changes_at(path)}
         return self._file_changes_at[path].get(commit)
 
     def _from(self, commit: str) -> Iterator[Commit]:

@@ -47,9 +47,7 @@ class Privacy:
         if self._ctx.policy.hides_any:
             if commit.id not in self._touches_hidden:
                 file_changes = (
-                    file_change
-                    for file_change in self._log.file_changes(commit)
-                    if not file_change.path.startswith(".obsidian/")
+                    each for each in self._log.file_changes(commit) if not each.path.startswith(".obsidian/")
                 )
                 self._touches_hidden[commit.id] = any(map(self.hides_part, file_changes))
             if self._touches_hidden[commit.id]:

@@ -1,8 +1,7 @@
-"""The vault's past, open for one question."""
+"""The vault's history, open for one question."""
 
 from __future__ import annotations
 
-import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from typing import TypeVar
@@ -16,7 +15,6 @@ from obsidian_bridge.history.log import Log, MislabelledError, growing_batches
 from obsidian_bridge.history.privacy import Privacy
 from obsidian_bridge.history.store import Store, shallow_commits, store_file
 from obsidian_bridge.history.versions import Versions
-from obsidian_bridge.index.index import is_damage
 from obsidian_bridge.session.context import Context
 
 T = TypeVar("T")
@@ -31,19 +29,8 @@ def ask(ctx: Context, question: Callable[[HistoryReader], T]) -> T:
     if shallow_commits(ctx):
         ctx.warn("This clone is shallow, so its history is cut short. `git fetch --unshallow` gets the rest.")
     file = store_file(ctx)
-
-    def attempt() -> T:
-        with closing(Store(file)) as store:
-            store.prepare()
-            return HistoryReader(ctx, store).answer(question)
-
-    try:
-        return attempt()
-    except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
-        if isinstance(error, sqlite3.DatabaseError) and not is_damage(error):
-            raise
-    file.unlink(missing_ok=True)
-    return attempt()
+    with closing(Store(lambda: file)) as store:
+        return store.healing(lambda: HistoryReader(ctx, store).answer(question), msgspec.DecodeError)
 
 
 class HistoryReader:
@@ -54,7 +41,7 @@ class HistoryReader:
         self.privacy = Privacy(ctx, self.log)
         self._store = store
         self._unsaved: dict[FileChange, bytes] = {}
-        self._sieves: list[ClaimFilter] = []
+        self._claim_filters: list[ClaimFilter] = []
 
     def answer(self, question: Callable[[HistoryReader], T]) -> T:
         try:
@@ -64,7 +51,7 @@ class HistoryReader:
             return question(self)
         finally:
             self._save()
-            for claim_filter in self._sieves:
+            for claim_filter in self._claim_filters:
                 claim_filter.save()
 
     def file_at(self, commit: str, path: str) -> File | None:
@@ -72,23 +59,17 @@ class HistoryReader:
         return File(path, found.output.decode().strip()) if found.status == 0 else None
 
     def claim_filter(self, claim_ids: Iterable[str]) -> ClaimFilter:
-        self._sieves.append(ClaimFilter(self.versions, self._store, claim_ids))
-        return self._sieves[-1]
+        self._claim_filters.append(ClaimFilter(self.versions, self._store, claim_ids))
+        return self._claim_filters[-1]
 
     def fetched(
-        self,
-        file_changes: Iterable[FileChange],
-        unless: Callable[[FileChange], bool] = lambda file_change: False,
+        self, file_changes: Iterable[FileChange], unless: Callable[[FileChange], bool] = lambda each: False
     ) -> Iterator[FileChange]:
         """The file changes, with the page versions that `edit` will need for them read in bulk."""
         for batch in growing_batches(file_changes, PAGES_AT_ONCE):
             self._save()
-            unknown = (
-                file_change
-                for file_change in batch
-                if not unless(file_change) and not self.knows(file_change)
-            )
-            self.versions.fetch(file for file_change in unknown for file in file_change.files)
+            unknown = (each for each in batch if not unless(each) and not self.knows(each))
+            self.versions.fetch(file for each in unknown for file in each.files)
             yield from batch
 
     def knows(self, file_change: FileChange) -> bool:

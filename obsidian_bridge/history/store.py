@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sqlite3
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -10,27 +9,26 @@ from zlib import crc32
 
 import msgspec
 
+from obsidian_bridge.cache.database import Database
 from obsidian_bridge.history.commits import Commit
 from obsidian_bridge.history.file_changes import FileChange
 from obsidian_bridge.index.tables import SCHEMA_VERSION as PARSER_VERSION
 from obsidian_bridge.session.context import Context
 
 # Raise it when the tables, or what is stored in them, changes.
-_VERSION = 5
+_VERSION = 6
 
 _SCHEMA = """
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS logs (head TEXT UNIQUE, commits BLOB);
-CREATE TABLE IF NOT EXISTS compared (commit_id TEXT PRIMARY KEY) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS steps (
-    commit_id TEXT, path TEXT, departs INTEGER, step BLOB, edit BLOB, UNIQUE (commit_id, path)
+CREATE TABLE logs (head TEXT UNIQUE, commits BLOB);
+CREATE TABLE compared (commit_id TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE file_changes (
+    commit_id TEXT, path TEXT, departs INTEGER, data BLOB, edit BLOB, UNIQUE (commit_id, path)
 );
-CREATE INDEX IF NOT EXISTS steps_by_path ON steps (path);
-CREATE INDEX IF NOT EXISTS steps_that_depart ON steps (departs) WHERE departs;
-CREATE TABLE IF NOT EXISTS untouched (
+CREATE INDEX file_changes_by_path ON file_changes (path);
+CREATE INDEX file_changes_that_depart ON file_changes (departs) WHERE departs;
+CREATE TABLE untouched (
     claim BLOB, commit_id TEXT, path TEXT, PRIMARY KEY (claim, commit_id, path)
 ) WITHOUT ROWID;
-COMMIT;
 """
 _decode_commits = msgspec.msgpack.Decoder(list[Commit]).decode
 _decode_file_change = msgspec.msgpack.Decoder(FileChange).decode
@@ -41,8 +39,8 @@ def store_file(ctx: Context) -> Path:
     clone = (ctx.repo.prefix, shallow_commits(ctx), ctx.repo.filters.installed())
     depends_on = (_VERSION, PARSER_VERSION, ctx.settings.style, clone)
     file = ctx.index.cache_dir / f"history-{crc32(ascii(depends_on).encode()):08x}.sqlite"
-    for other in file.parent.glob("history-*.sqlite"):
-        if other != file or other.is_symlink():
+    for other in file.parent.glob("history-*.sqlite*"):
+        if not other.name.startswith(file.name):
             with suppress(OSError):  # on Windows, while another process has it open
                 other.unlink()
     return file
@@ -54,47 +52,33 @@ def shallow_commits(ctx: Context) -> list[bytes]:
     return [commit for file in files if file.is_file() for commit in file.read_bytes().split()]
 
 
-class Store:
-    def __init__(self, file: Path) -> None:
-        self._db = sqlite3.connect(file, timeout=60)
-
-    def prepare(self) -> None:
-        self._db.execute("PRAGMA synchronous = OFF")  # a file that a power cut damaged is built again
-        if not self._column("SELECT 1 FROM sqlite_schema WHERE name = 'steps'"):
-            self._db.executescript(_SCHEMA)
-
-    def close(self) -> None:
-        self._db.close()
+class Store(Database):
+    SCHEMA, VERSION = _SCHEMA, _VERSION
+    PRAGMAS = ("synchronous = OFF",)  # a file that a power cut damaged is built again
 
     def commits(self) -> tuple[dict[str, Commit], str | None]:
         """All that were ever read, and the head that was read last."""
-        rows = self._db.execute("SELECT head, commits FROM logs ORDER BY rowid").fetchall()
+        rows = self.db.execute("SELECT head, commits FROM logs ORDER BY rowid").fetchall()
         commits = {commit.id: commit for _, data in rows for commit in _decode_commits(data)}
         return commits, rows[-1][0] if rows else None
 
     def add_commits(self, head: str, commits: list[Commit]) -> None:
-        with self._db:
-            self._db.execute(
+        with self.transaction():
+            self.db.execute(
                 "INSERT OR IGNORE INTO logs VALUES (?, ?)", (head, msgspec.msgpack.encode(commits))
             )
 
     def compared(self) -> set[str]:
         """The commits whose file changes are stored."""
-        return {commit for (commit,) in self._db.execute("SELECT commit_id FROM compared")}
+        return set(self.column("SELECT commit_id FROM compared"))
 
     def add_file_changes(self, commits: Iterable[str], file_changes: Iterable[FileChange]) -> None:
         rows = (
-            (
-                file_change.commit,
-                file_change.path,
-                bool(file_change.left),
-                msgspec.msgpack.encode(file_change),
-            )
-            for file_change in file_changes
+            (each.commit, each.path, bool(each.left), msgspec.msgpack.encode(each)) for each in file_changes
         )
-        with self._db:
-            self._db.executemany("INSERT OR IGNORE INTO compared VALUES (?)", ((one,) for one in commits))
-            self._db.executemany("INSERT OR IGNORE INTO steps VALUES (?, ?, ?, ?, NULL)", rows)
+        with self.transaction():
+            self.db.executemany("INSERT OR IGNORE INTO compared VALUES (?)", ((one,) for one in commits))
+            self.db.executemany("INSERT OR IGNORE INTO file_changes VALUES (?, ?, ?, ?, NULL)", rows)
 
     def file_changes_in(self, commit: str) -> list[FileChange]:
         return self._file_changes("commit_id = ? ORDER BY path", commit)
@@ -107,28 +91,25 @@ class Store:
         return self._file_changes("departs")
 
     def edit(self, file_change: FileChange) -> bytes | None:
-        query = "SELECT edit FROM steps WHERE commit_id = ? AND path = ?"
-        return next(iter(self._column(query, file_change.commit, file_change.path)), None)
+        query = "SELECT edit FROM file_changes WHERE commit_id = ? AND path = ?"
+        data: bytes | None = self.value(query, file_change.commit, file_change.path)
+        return data
 
     def add_edits(self, edits: Mapping[FileChange, bytes]) -> None:
         rows = ((data, file_change.commit, file_change.path) for file_change, data in edits.items())
-        with self._db:
-            self._db.executemany("UPDATE steps SET edit = ? WHERE commit_id = ? AND path = ?", rows)
+        with self.transaction():
+            self.db.executemany("UPDATE file_changes SET edit = ? WHERE commit_id = ? AND path = ?", rows)
 
     def untouched(self, claim: bytes) -> set[tuple[str, str]]:
         """The commits and paths of the file changes that are known to have left the claim as it was."""
-        return set(self._db.execute("SELECT commit_id, path FROM untouched WHERE claim = ?", (claim,)))
+        return set(self.db.execute("SELECT commit_id, path FROM untouched WHERE claim = ?", (claim,)))
 
     def add_untouched(self, claim: bytes, file_changes: Iterable[tuple[str, str]]) -> None:
-        with self._db:
-            self._db.executemany(
-                "INSERT OR IGNORE INTO untouched VALUES (?, ?, ?)", ((claim, *s) for s in file_changes)
+        with self.transaction():
+            self.db.executemany(
+                "INSERT OR IGNORE INTO untouched VALUES (?, ?, ?)", ((claim, *each) for each in file_changes)
             )
 
     def _file_changes(self, condition: str, *arguments: str) -> list[FileChange]:
-        return list(
-            map(_decode_file_change, self._column(f"SELECT step FROM steps WHERE {condition}", *arguments))
-        )
-
-    def _column(self, query: str, *arguments: str) -> list[bytes]:
-        return [row[0] for row in self._db.execute(query, arguments)]
+        rows = self.column(f"SELECT data FROM file_changes WHERE {condition}", *arguments)
+        return list(map(_decode_file_change, rows))

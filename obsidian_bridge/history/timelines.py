@@ -30,7 +30,7 @@ class Place:
     claim_id: str | None = None
 
     @classmethod
-    def in_file_change(cls, file_change: FileChange, page_id: str, claim_id: str | None = None) -> Place:
+    def of(cls, file_change: FileChange, page_id: str, claim_id: str | None = None) -> Place:
         return cls(file_change.commit, file_change.path, file_change.blob, page_id, claim_id)
 
 
@@ -43,6 +43,13 @@ class Change:
     claim: ClaimChange | None = None
     came_from: OtherEnd | None = None
     went_to: OtherEnd | None = None
+
+    @property
+    def origin(self) -> Place:
+        """The page that had the claim before this change."""
+        if self.came_from:
+            return Place.of(self.came_from.file_change, self.came_from.page_id)
+        return Place.of(self.file_change, self.edit.page_id)
 
 
 @dataclass(frozen=True)
@@ -58,15 +65,11 @@ def vault_changes(reader: HistoryReader, wanted: Callable[[Commit], bool]) -> It
 
     def shown_file_changes() -> Iterator[FileChange]:
         for commit, file_changes in reader.log.with_file_changes(filter(wanted, reader.log.commits)):
-            own = [
-                file_change
-                for file_change in _own(reader, file_changes)
-                if not file_change.path.startswith(".obsidian/")
-            ]
-            if pages := [file_change for file_change in own if is_listed_page(file_change.path)]:
+            own = [each for each in _own(reader, file_changes) if not each.path.startswith(".obsidian/")]
+            if pages := [each for each in own if is_listed_page(each.path)]:
                 yield from pages
             elif own:
-                others[commit.id] = [file_change.path for file_change in own]
+                others[commit.id] = [each.path for each in own]
                 yield FileChange(commit.id, "", None, (None,))  # keeps the commit's place in the order
 
     for file_change in reader.fetched(shown_file_changes()):
@@ -78,14 +81,8 @@ def vault_changes(reader: HistoryReader, wanted: Callable[[Commit], bool]) -> It
 
 
 def page_changes(reader: HistoryReader, place: Place, wanted: Callable[[Commit], bool]) -> Iterator[Change]:
-    file_changes = (
-        file_change
-        for file_change in page_file_changes(reader, place)
-        if wanted(reader.log[file_change.commit])
-    )
-    for file_change in reader.fetched(
-        file_change for file_change in file_changes if file_change.is_own_change
-    ):
+    own = (each for each in page_file_changes(reader, place) if each.is_own_change)
+    for file_change in reader.fetched(each for each in own if wanted(reader.log[each.commit])):
         yield from _changes_in(reader, file_change)
 
 
@@ -109,16 +106,14 @@ def claim_changes(reader: HistoryReader, place: Place) -> Iterator[Change]:
             return
         # A move within one commit is told once, and a claim may have come back to a page.
         seen |= passed | ({end.file_change} if oldest.came_from else set())
-        place = Place.in_file_change(end.file_change, end.page_id, end.claim.id)
+        place = Place.of(end.file_change, end.page_id, end.claim.id)
 
 
 def _on_one_page(reader: HistoryReader, place: Place) -> Iterator[Change]:
     ids = {place.claim_id or ""}
     claim_filter = reader.claim_filter(ids)
     dropped: list[FileChange] = []
-    file_changes = (
-        file_change for file_change in page_file_changes(reader, place) if file_change.is_own_change
-    )
+    file_changes = (each for each in page_file_changes(reader, place) if each.is_own_change)
     for file_change in reader.fetched(file_changes, unless=claim_filter.has_dropped):
         if claim_filter.has_dropped(file_change) or (
             not reader.knows(file_change) and claim_filter.drops(file_change)
@@ -150,10 +145,7 @@ def _of_claim(reader: HistoryReader, file_change: FileChange, ids: set[str]) -> 
 
 
 def _own(reader: HistoryReader, file_changes: Iterable[FileChange]) -> Iterator[FileChange]:
-    return filter(
-        None,
-        (reader.privacy.visible(file_change) for file_change in file_changes if file_change.is_own_change),
-    )
+    return filter(None, (reader.privacy.visible(each) for each in file_changes if each.is_own_change))
 
 
 def _changes_in(reader: HistoryReader, file_change: FileChange) -> Iterator[Change]:

@@ -54,8 +54,8 @@ class _Reverting:
 
     def plan(self) -> tuple[Commit, list[Undo], Target]:
         commit, file_changes = self._commit, self._file_changes()
-        olds = self._contents(commit.parents[0], [file_change.before for file_change in file_changes])
-        news = self._contents(commit.id, [file_change.after for file_change in file_changes])
+        olds = self._contents(commit.parents[0], [each.before for each in file_changes])
+        news = self._contents(commit.id, [each.after for each in file_changes])
         undos = []
         for file_change in file_changes:
             path = self._path_now(file_change, news.get(file_change.path))
@@ -186,8 +186,7 @@ class _Reverting:
         """Whether the undoing itself frees the path."""
         file_changes = self._reader.log.file_changes(self._commit)
         return any(
-            file_change.path == path and file_change.blob and (file_change.left or not file_change.before)
-            for file_change in file_changes
+            each.path == path and each.blob and (each.left or not each.before) for each in file_changes
         )
 
     def _require_claims_in_place(self, before: Page, after: Page, now: Page) -> None:

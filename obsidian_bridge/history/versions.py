@@ -92,7 +92,7 @@ class Versions:
 
     def _earlier(self, commit: str, file: File) -> Iterator[tuple[str, File]]:
         file_changes = self._log.timeline(commit, file.path, file.blob, self.written(file).id)
-        return ((file_change.commit, file_change.after) for file_change in file_changes if file_change.after)
+        return ((each.commit, each.after) for each in file_changes if each.after)
 
     def _read(self, paths_by_blob: dict[str, str]) -> None:
         blobs = list(paths_by_blob.items())

@@ -12,7 +12,7 @@ from obsidian_bridge.dreaming.diary import check_diary, with_run, with_undo
 from obsidian_bridge.dreaming.facts import Fact
 from obsidian_bridge.dreaming.files import DREAMS, MEMORY, edit, read_text, require_workspace, writing_memory
 from obsidian_bridge.dreaming.memory_file import add_entry, has_entry, remove_entry
-from obsidian_bridge.dreaming.promotion import Promotion, plan_promotion
+from obsidian_bridge.dreaming.review import Promotion, plan_promotion
 from obsidian_bridge.dreaming.runs import Record, Run, load_record, save_record
 from obsidian_bridge.dreaming.sources import collect
 from obsidian_bridge.dreaming.words import content_words, wording

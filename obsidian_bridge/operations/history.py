@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from obsidian_bridge.errors import UsageError
-from obsidian_bridge.history.beliefs import NetChange, net_changes
 from obsidian_bridge.history.commits import Commit
 from obsidian_bridge.history.edits import changed_fields
 from obsidian_bridge.history.find_commit import commit_at_end, commit_at_start, is_since
 from obsidian_bridge.history.locate import locate
+from obsidian_bridge.history.net_changes import NetChange, net_changes
 from obsidian_bridge.history.reader import HistoryReader, ask
 from obsidian_bridge.history.timelines import Change, OtherFiles, claim_changes, page_changes, vault_changes
 from obsidian_bridge.index.catalogue import PlacedClaim

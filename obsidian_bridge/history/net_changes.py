@@ -39,18 +39,15 @@ def net_changes(
             ids.update(claim.id for claim in (change.claim.before, change.claim.after) if claim)
         if end := change.came_from:
             ids.add(end.claim.id)
-        file_change, page_id = (
-            (end.file_change, end.page_id) if end else (change.file_change, change.edit.page_id)
-        )
-        if all(page_id != known.page_id for known in places):
-            places.append(Place.in_file_change(file_change, page_id))
+        if all(change.origin.page_id != known.page_id for known in places):
+            places.append(change.origin)
     paths = {path for known in places for path in _paths(reader, known)}
     changes = _with_moves(list(_on_each_page(reader, old, new, paths)))
     return [c for c in changes if any(one and one.claim.id in ids for one in (c.before, c.after))]
 
 
 def _paths(reader: HistoryReader, place: Place) -> set[str]:
-    return {file.path for file_change in page_file_changes(reader, place) for file in file_change.files}
+    return {file.path for each in page_file_changes(reader, place) for file in each.files}
 
 
 def _on_each_page(
@@ -67,13 +64,12 @@ def _on_each_page(
         )
 
     file_changes = [
-        file_change
-        for file_change in net_file_changes(reader.ctx.repo, old.id if old else None, new.id)
-        if is_listed_page(file_change.path)
-        and (paths is None or any(file.path in paths for file in file_change.files))
+        each
+        for each in net_file_changes(reader.ctx.repo, old.id if old else None, new.id)
+        if is_listed_page(each.path) and (paths is None or any(file.path in paths for file in each.files))
     ]
     for batch in growing_batches(file_changes, PAGES_AT_ONCE):
-        reader.versions.fetch(file for file_change in batch for file in file_change.files)
+        reader.versions.fetch(file for each in batch for file in each.files)
         for file_change in batch:
             before, after = believed(old, file_change.before), believed(new, file_change.after)
             for change in diff_claims(before.claims if before else (), after.claims if after else ()):
