@@ -92,6 +92,7 @@ ERROR_CODES = {
         "bad-backend": "There is no such backend.",
         "index-error": "The catalogue failed.",
         "index-failed": "The search index cannot be built.",
+        "index-behind": "A quick recall found the index missing, or far behind the pages.",
         "vectors-incomplete": "Too few pages are embedded yet.",
     },
     "Models and services": {

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -27,8 +27,10 @@ if TYPE_CHECKING:
     from obsidian_bridge.results.history import BeliefChanges, HistoryResult
     from obsidian_bridge.results.imports import BridgeResult, ImportResult, TranscriptsResult
     from obsidian_bridge.results.lint import CompileResult, DashboardResult, LintResult, ReviewQueue
+    from obsidian_bridge.results.listing import PageList
     from obsidian_bridge.results.obsidian import ObsidianReport, OpenResult, RunResult
     from obsidian_bridge.results.pages import DigestResult, MemoryText, PageResult
+    from obsidian_bridge.results.recall import RecallResult
     from obsidian_bridge.results.search import SearchFilters, SearchResults
     from obsidian_bridge.results.status import DoctorResult, ModelResult, StatusResult
     from obsidian_bridge.results.sync import InitResult, SyncResult
@@ -114,6 +116,43 @@ class Wiki:
             filters=filters,
             explain=explain,
             rerank=rerank,
+        )
+
+    def recall(
+        self,
+        query: str,
+        *,
+        max_claims: int = 10,
+        max_chars: int = 2000,
+        exclude: Collection[str] = (),
+        quick: bool = False,
+    ) -> RecallResult:
+        """The claims and passages that bear on a question or a whole prompt; nothing if none does.
+
+        `exclude` takes the `shown` of earlier replies. `quick` is for a hook: it takes a prompt of any
+        length, and gives less or nothing, with a warning, rather than download, build an index or wait.
+        """
+        from obsidian_bridge.operations.recall.answer import recall, recall_quickly
+
+        call, work = (self._calls.run, recall_quickly) if quick else (self._calls.read, recall)
+        return call(work, query, max_claims=max_claims, max_chars=max_chars, exclude=exclude)
+
+    def list(
+        self,
+        *,
+        kinds: Sequence[str] = (),
+        tags: Sequence[str] = (),
+        folders: Sequence[str] = (),
+        uncited: bool = False,
+        orphans: bool = False,
+        cursor: str | None = None,
+        limit: int = 100,
+    ) -> PageList:
+        """Pages by path. `uncited`: sources that no claim cites. `orphans`: pages that none links to."""
+        from obsidian_bridge.operations.listing import list_pages
+
+        return self._calls.read(
+            list_pages, kinds, tags, folders, uncited=uncited, orphans=orphans, cursor=cursor, limit=limit
         )
 
     def related(self, lookup: str, *, max_results: int = 10) -> SearchResults:

@@ -8,11 +8,13 @@ they are asked for `everything`, as a store shared with the owner must.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
 
+from obsidian_bridge.index import haste
 from obsidian_bridge.index.tables import Tables, name_key
 from obsidian_bridge.pages.model import Claim, Kind, Page
 from obsidian_bridge.pages.names import claim_anchor
@@ -65,6 +67,9 @@ class Catalogue(Tables):
         self._hides = hides
         self._hides_any = hides_any
         self.resolver = Resolver(self.files_named, self.paths_with_id)
+
+    def impatient(self) -> AbstractContextManager[None]:
+        return haste.impatient(self._db)
 
     # Following the catalogue
 

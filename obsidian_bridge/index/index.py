@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Callable, Collection, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
+from obsidian_bridge.index import haste
 from obsidian_bridge.index.catalogue import Catalogue
 from obsidian_bridge.index.parsing import File, parse_in_batches
 from obsidian_bridge.pages.model import Page, Problem
@@ -40,6 +41,7 @@ class Index:
     ) -> None:
         """`complete` adds to newly parsed pages what only Git knows. `hides_any` is a shortcut."""
         self.root = root
+        self.hurried = False
         self._cache_dir = cache_dir
         self._list_files = list_files
         self._complete = complete
@@ -75,6 +77,15 @@ class Index:
                 raise
             self.discard()
             self._refresh(None)
+
+    @contextmanager
+    def hurrying(self) -> Iterator[None]:
+        """Meanwhile this store and its followers raise `index-behind` or `busy` rather than take long."""
+        self.hurried = True
+        try:
+            yield
+        finally:
+            self.hurried = False
 
     def discard(self) -> None:
         """Throw the catalogue away. The next refresh builds a new one, which its followers notice."""
@@ -117,14 +128,17 @@ class Index:
     def _update(self, paths: list[str]) -> None:
         catalogue = self.catalogue
         # Files are read under the write lock, so a slower process cannot store an older reading.
-        with catalogue.transaction():
+        with catalogue.impatient() if self.hurried else nullcontext(), catalogue.transaction():
             generation = catalogue.stamp.generation + 1
+            if self.hurried and generation == 1:
+                raise haste.behind()
             for pages in parse_in_batches(self._changed_pages(paths, generation)):
                 self._store(pages, generation)
 
     def _changed_pages(self, paths: list[str], generation: int) -> Iterator[File]:
         """The pages that need parsing. Every other change is stored on the way."""
         catalogue = self.catalogue
+        count = size = 0
         for path in track(paths, "Reading pages", self._progress):
             status = file_status(self.root, path)
             if status is None:
@@ -137,6 +151,9 @@ class Index:
             elif isinstance(read := self._read(path, status), Page):
                 self._store([read], generation)
             elif revision_of(read) != catalogue.revision(path):
+                count, size = count + 1, size + len(read)
+                if self.hurried and (count > haste.MOST_PAGES or size > haste.MOST_BYTES):
+                    raise haste.behind()
                 yield path, read
 
     def _store(self, pages: list[Page], generation: int) -> None:

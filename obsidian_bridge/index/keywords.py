@@ -12,6 +12,7 @@ import msgspec
 import tantivy
 
 from obsidian_bridge.errors import WikiError
+from obsidian_bridge.index import haste
 from obsidian_bridge.index.catalogue import Changes, Stamp
 from obsidian_bridge.index.index import Index
 from obsidian_bridge.index.records import SectionRecord, labels_of, records_of
@@ -94,9 +95,12 @@ class KeywordIndex:
         from obsidian_bridge.vault.lock import locked
 
         self._opened = None
-        with locked(folder.with_suffix(".lock"), timeout=900):
+        hurried = self._index.hurried
+        with locked(folder.with_suffix(".lock"), timeout=haste.LOCK_SECONDS if hurried else 900):
             state = None if rebuild else _sound_state(folder)
             changes = self._index.catalogue.changes_since(state.stamp if state else None)
+            if hurried and (changes.from_scratch or len(changes.changed) > haste.MOST_PAGES):
+                raise haste.behind()
             if changes.from_scratch:
                 folder.with_suffix(".json").unlink(missing_ok=True)
                 _empty(folder)

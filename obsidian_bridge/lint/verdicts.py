@@ -65,6 +65,12 @@ def current_verdicts(ctx: Context, facts: VaultFacts, effort: Effort) -> tuple[l
     return verdicts, False
 
 
+def saved_verdicts(ctx: Context) -> list[Verdict]:
+    """As last found. A claim may have changed or gone since."""
+    known = _file(ctx).load()
+    return known.verdicts if known else []
+
+
 def verdicts_version(ctx: Context) -> bytes:
     return _file(ctx).version()
 

@@ -110,8 +110,8 @@ def related(ctx: Context, lookup: str, *, max_results: int = 10) -> SearchResult
 
     page = find_page(ctx, lookup)
     page = ctx.catalogue.page(page.path) or page
-    engine = ctx.part(_Engines).of(ctx.index)
-    found = engine.like(page, _ranker(ctx, "auto", None, None), max(DEPTH, 2 * _wanted(max_results, 0)))
+    engine = vault_engine(ctx)
+    found = engine.like(page, default_ranker(ctx), max(DEPTH, 2 * _wanted(max_results, 0)))
     del found.ranked[max_results:]  # there is no paging here
     return _results(ctx, _Answer({"wiki": (engine, found)}), page.title, 0, max_results, explain=False)
 
@@ -134,7 +134,7 @@ def search_status(ctx: Context) -> SearchStatus:
     """Loads no model and downloads nothing."""
     settings, embedder = ctx.settings, ctx.part(Embedder)
     provider = embedder.present()
-    semantic = ctx.part(_Engines).of(ctx.index).semantic
+    semantic = vault_engine(ctx).semantic
     share = semantic.embedded_share(provider) if provider and ctx.vault.exists else 0.0
     model = provider.identity if provider and provider.hosted else settings.search.model
     return SearchStatus(
@@ -145,6 +145,14 @@ def search_status(ctx: Context) -> SearchStatus:
         embedded=int(share * 1000) / 1000,  # never rounded up to all
         problem=str(embedder.absence()) if _wants_vectors(ctx) and not provider else None,
     )
+
+
+def vault_engine(ctx: Context) -> Engine:
+    return ctx.part(_Engines).of(ctx.index)
+
+
+def default_ranker(ctx: Context) -> Ranker:
+    return _ranker(ctx, "auto", None, None)
 
 
 def _wants_vectors(ctx: Context) -> bool:

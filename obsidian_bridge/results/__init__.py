@@ -14,8 +14,10 @@ if TYPE_CHECKING:
     from obsidian_bridge.results.hosts import *  # noqa: F403
     from obsidian_bridge.results.imports import *  # noqa: F403
     from obsidian_bridge.results.lint import *  # noqa: F403
+    from obsidian_bridge.results.listing import *  # noqa: F403
     from obsidian_bridge.results.obsidian import *  # noqa: F403
     from obsidian_bridge.results.pages import *  # noqa: F403
+    from obsidian_bridge.results.recall import *  # noqa: F403
     from obsidian_bridge.results.search import *  # noqa: F403
     from obsidian_bridge.results.status import *  # noqa: F403
     from obsidian_bridge.results.sync import *  # noqa: F403

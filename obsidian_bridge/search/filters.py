@@ -46,7 +46,8 @@ class Filter:
             *([f"tag:{tag.strip('#/')}"] for tag in _names(filters.tags)),
         ]
         self.labels = [label for group in groups for label in group if label != "status:superseded"]
-        required = [labelled(group) for group in groups if group]
+        self._groups = list(filter(None, groups))
+        required = list(map(labelled, self._groups))
         if self._period:
             required.append(dated(self._period))
         if self._confidence is not None:
@@ -58,6 +59,10 @@ class Filter:
         if self.sections is None:
             return range(len(passages))
         return [place for place, passage in enumerate(passages) if self._allows(passage)]
+
+    def allows_page(self, labels: list[str]) -> bool:
+        """By its kind, folders and tags."""
+        return all(any(label in labels for label in group) for group in self._groups)
 
     def _allows(self, passage: PassageRecord) -> bool:
         if self._statuses and passage.status not in self._statuses:

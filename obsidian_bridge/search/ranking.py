@@ -100,8 +100,21 @@ class Ranker:
         self, section: SectionRecord, match: SectionMatch, near: Likeness | None, weights: Weights
     ) -> list[Ranked]:
         """Empty if the filters allow no passage. `near` is None when search is by keyword alone."""
+        ranked = self.scored(section, self._worth_scoring(section, match, near), match, near, weights)
+        if len(ranked) > _PASSAGES_A_SECTION:
+            ranked.sort(key=lambda entry: -entry.strength)
+        return ranked[:_PASSAGES_A_SECTION]
+
+    def scored(
+        self,
+        section: SectionRecord,
+        places: list[int],
+        match: SectionMatch,
+        near: Likeness | None,
+        weights: Weights,
+    ) -> list[Ranked]:
         ranked = []
-        for place in self._worth_scoring(section, match, near):
+        for place in places:
             passage, found = section.passages[place], match.passages.get(place, match.unmatched)
             parts = {
                 "page": weights.page * match.words,
@@ -117,9 +130,7 @@ class Ranker:
                 parts["date"] = _DATE * _closeness(section.title_day or passage.day, self.period)
             factors = self.factors(section, passage)
             ranked.append(Ranked(section, place, parts, factors, found.coverage, found.coverage, *likeness))
-        if len(ranked) > _PASSAGES_A_SECTION:
-            ranked.sort(key=lambda entry: -entry.strength)
-        return ranked[:_PASSAGES_A_SECTION]
+        return ranked
 
     def factors(self, section: SectionRecord, passage: PassageRecord) -> dict[str, float]:
         confidence = _UNSTATED_CONFIDENCE if passage.confidence is None else passage.confidence

@@ -5,10 +5,11 @@ from __future__ import annotations
 import sqlite3
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import TYPE_CHECKING, TypeVar
 
 from obsidian_bridge.errors import WikiError
+from obsidian_bridge.index import haste
 from obsidian_bridge.index.index import Index, is_damage
 from obsidian_bridge.index.vector_file import VectorFile
 from obsidian_bridge.models import hub
@@ -52,6 +53,14 @@ class Embedder:
         if provider := self.present():
             return provider
         hub.fetch_once(self._ctx.settings.search.model, self._ctx.progress, wait=not self._ctx.long_running)
+        if provider := self.present():
+            return provider
+        raise self.absence()
+
+    def at_hand(self) -> Provider:
+        """A model on this machine. It neither downloads one nor asks a service."""
+        if self._ctx.settings.embeddings.provider != "local":
+            raise WikiError("no-model", "A quick recall asks no service.", "Recall without `quick` does.")
         if provider := self.present():
             return provider
         raise self.absence()
@@ -127,10 +136,10 @@ class Semantic:
 
     def _guarded(self, work: Callable[[Provider, VectorFile], T]) -> T | None:
         try:
-            provider = self._embedder.obtain()
+            provider = self._embedder.at_hand() if self._index.hurried else self._embedder.obtain()
             return self._with_file(provider, lambda file: work(provider, file))
         except WikiError as error:
-            if error.code != "vectors-incomplete":
+            if error.code != "vectors-incomplete" and not self._index.hurried:
                 self._embedder.failed(error)
             self._ctx.warn(f"Search is by keyword only. {error}")
         except (sqlite3.Error, OSError) as error:
@@ -153,15 +162,20 @@ class Semantic:
             return work(self._file)
 
     def _catch_up(self, provider: Provider, file: VectorFile, *, patient: bool) -> None:
-        file.note_changes()
+        hurried = self._index.hurried
+        with haste.impatient(file.db) if hurried else nullcontext():
+            file.note_changes()
         if not file.has_pending():
             return
+        is_first = not file.recall("unrelated")  # which is embedded with the first page
+        if hurried and (is_first or len(file.pending()) > haste.MOST_PAGES):
+            raise haste.behind()
         from obsidian_bridge.index.embedding import embed_pending
         from obsidian_bridge.vault.lock import BusyError, locked
 
         is_vault = self._index is self._ctx.index
         withheld = Policy(self._ctx.settings.agents if provider.hosted and is_vault else None).hides
-        seconds = 900 if patient else _SECONDS_TO_EMBED_IN_A_SEARCH
+        seconds = haste.LOCK_SECONDS if hurried else 900 if patient else _SECONDS_TO_EMBED_IN_A_SEARCH
         try:
             with locked(self._index.cache_dir / "vectors.lock", seconds):
                 deadline = None if patient else time.monotonic() + seconds

@@ -34,11 +34,12 @@ class Term:
 
 
 def weigh(
-    searcher: tantivy.Searcher, words: list[Word], is_real: Callable[[str], bool] = lambda word: False
+    searcher: tantivy.Searcher, words: list[Word], is_real: Callable[[str], bool] | None = lambda word: False
 ) -> list[Term]:
-    """A word that `is_real` is never taken for a typo."""
+    """A word that `is_real` is never taken for a typo. With None, no word is."""
     terms = [_look_up(searcher, word) for word in words]
-    _forgive_typos(searcher, terms, is_real)
+    if is_real:
+        _forgive_typos(searcher, terms, is_real)
     # A word that no page has says nothing about which page is best, so it only lowers every score a little.
     known = [term.rarity for term in terms if term.forms]
     usual = sum(known) / len(known) if known else 1.0

@@ -1,0 +1,1 @@
+"""Recall: the claims and passages that bear on a question, as cited text."""

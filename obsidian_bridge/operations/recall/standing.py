@@ -1,0 +1,124 @@
+"""How recalled claims stand to each other: which conflict, and which was written later."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+
+from obsidian_bridge.errors import WikiError
+from obsidian_bridge.index.catalogue import PlacedClaim, Stamp
+from obsidian_bridge.lint.dismissals import dismissal_path
+from obsidian_bridge.lint.verdicts import Side, saved_verdicts, text_checksum, verdicts_version
+from obsidian_bridge.pages.model import Page
+from obsidian_bridge.session.context import Context
+
+_COMMITS_READ = 2000
+
+ClaimKey = tuple[str, str]  # the page's path and the claim's id
+
+
+def key_of(placed: PlacedClaim) -> ClaimKey:
+    return placed.path, placed.claim.id
+
+
+class Standing:
+    """Compares no claims and takes no lock: it reads what pages, lint and Git have recorded."""
+
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        self._stamp: Stamp | None = None
+        self._pages: dict[str, Page | None] = {}
+        self._written: dict[str, int] | None = None
+        self._verdicts_version: bytes | None = None
+        self._verdicts: dict[ClaimKey, list[tuple[Side, Side]]] = {}
+
+    def refresh(self) -> None:
+        self._pages = {}
+        if (stamp := self._ctx.catalogue.stamp) != self._stamp:
+            self._stamp, self._written = stamp, None
+        if (version := verdicts_version(self._ctx)) != self._verdicts_version:
+            self._verdicts_version, self._verdicts = version, defaultdict(list)
+            for found in saved_verdicts(self._ctx):
+                if found.kind == "contradiction":
+                    self._verdicts[found.a.path, found.a.id].append((found.a, found.b))
+                    self._verdicts[found.b.path, found.b.id].append((found.b, found.a))
+
+    def claims_on(self, path: str) -> list[PlacedClaim]:
+        page = self._page(path)
+        return [PlacedClaim.on(page, claim) for claim in page.claims] if page else []
+
+    def claim_at(self, path: str, place: int) -> PlacedClaim | None:
+        page = self._page(path)
+        return PlacedClaim.on(page, page.claims[place]) if page and place < len(page.claims) else None
+
+    def successor(self, placed: PlacedClaim) -> PlacedClaim | None:
+        if not (claim_id := placed.claim.superseded_by):
+            return None
+        paths = [placed.path, *self._ctx.catalogue.paths_with_claim(claim_id)]
+        return next(filter(None, (self._claim(path, claim_id) for path in paths)), None)
+
+    def opponents(self, placed: PlacedClaim) -> Iterator[PlacedClaim]:
+        """The claims that it is in an open dispute with, and the one that replaced it."""
+        yield from filter(None, [self.successor(placed)])
+        claim = placed.claim
+        if claim.status == "stale":
+            return
+        for own, side in self._verdicts.get(key_of(placed), ()):
+            other = self._claim(side.path, side.id)
+            if (
+                other
+                and other.claim.status != "stale"
+                and (own.text, side.text) == (text_checksum(claim.text), text_checksum(other.claim.text))
+                and not (self._ctx.vault.root / dismissal_path(claim, other.claim)).exists()
+            ):
+                yield other
+        if claim.status == "contested":
+            from obsidian_bridge.pages.merge.conflict_labels import RIVAL_KEY
+
+            for other in self.claims_on(placed.path):
+                is_rival = other.claim.extra.get(RIVAL_KEY) == claim.id
+                if other.claim.status == "contested" and (
+                    is_rival or claim.extra.get(RIVAL_KEY) == other.claim.id
+                ):
+                    yield other
+
+    def newest_first(self, claims: list[PlacedClaim]) -> list[PlacedClaim]:
+        """By date; on one day, by the order of writing. Claims that are no longer believed come last."""
+        days = [placed.claim.updated for placed in {(c.path, c.claim.updated): c for c in claims}.values()]
+        # On one page, a claim that is added goes to the end. Only between pages is Git needed.
+        written = self._order_of_writing() if len(set(days)) < len(days) else {}
+
+        def age(placed: PlacedClaim) -> tuple[bool, str, int, str, int]:
+            claim = placed.claim
+            return (
+                claim.status != "stale",
+                claim.updated or "",
+                written.get(claim.id, 0),
+                placed.path,
+                claim.line,
+            )
+
+        return sorted(claims, key=age, reverse=True)
+
+    def _order_of_writing(self) -> dict[str, int]:
+        """Higher for a claim that a later commit names."""
+        if self._written is None:
+            self._written = {}
+            with suppress(WikiError):  # without Git, dates and paths decide
+                listing = "--format=%(trailers:key=Wiki-Claim,valueonly)"
+                log = self._ctx.repo.attempt("log", "--reverse", f"-{_COMMITS_READ}", listing, timeout=2)
+                ids = log.output.decode(errors="replace").splitlines()
+                self._written = {claim_id: place for place, claim_id in enumerate(ids, 1)}
+        return self._written
+
+    def _page(self, path: str) -> Page | None:
+        if path not in self._pages:
+            self._pages[path] = self._ctx.catalogue.page(path, text=False)
+        return self._pages[path]
+
+    def _claim(self, path: str, claim_id: str) -> PlacedClaim | None:
+        page = self._page(path)
+        return (
+            next((PlacedClaim.on(page, c) for c in page.claims if c.id == claim_id), None) if page else None
+        )
