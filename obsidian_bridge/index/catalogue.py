@@ -62,14 +62,16 @@ class PlacedClaim:
 
 
 class Catalogue(Tables):
-    def __init__(self, file: Path, hides: Callable[[str], bool], hides_any: Callable[[], bool]) -> None:
-        super().__init__(file)
+    def __init__(
+        self, locate: Callable[[], Path], hides: Callable[[str], bool], hides_any: Callable[[], bool]
+    ) -> None:
+        super().__init__(locate)
         self._hides = hides
         self._hides_any = hides_any
         self.resolver = Resolver(self.files_named, self.paths_with_id)
 
     def impatient(self) -> AbstractContextManager[None]:
-        return haste.impatient(self._db)
+        return haste.impatient(self.db)
 
     # Following the catalogue
 
@@ -83,9 +85,9 @@ class Catalogue(Tables):
         if reached == now:
             return Changes(now, False, [], [])
         if reached is None or reached.epoch != now.epoch or reached.generation > now.generation:
-            return Changes(now, True, self._column("SELECT path FROM pages"), [])
-        changed = self._column("SELECT path FROM pages WHERE generation > ?", reached.generation)
-        removed = self._column("SELECT path FROM removed WHERE generation > ?", reached.generation)
+            return Changes(now, True, self.column("SELECT path FROM pages"), [])
+        changed = self.column("SELECT path FROM pages WHERE generation > ?", reached.generation)
+        removed = self.column("SELECT path FROM removed WHERE generation > ?", reached.generation)
         return Changes(now, False, changed, removed)
 
     # Pages
@@ -100,8 +102,8 @@ class Catalogue(Tables):
         query = (
             f"SELECT page, {'text' if text else 'NULL'} FROM pages JOIN parsed USING (number) WHERE path = ?"
         )
-        for path in self._column("SELECT path FROM pages") if paths is None else paths:
-            if (everything or not self._hides(path)) and (row := self._db.execute(query, (path,)).fetchone()):
+        for path in self.column("SELECT path FROM pages") if paths is None else paths:
+            if (everything or not self._hides(path)) and (row := self.db.execute(query, (path,)).fetchone()):
                 page = _decode_page(row[0])
                 yield replace(page, text=row[1]) if text else page
 
@@ -112,7 +114,7 @@ class Catalogue(Tables):
         return self._rows(_ROW)
 
     def revision(self, path: str) -> str | None:
-        revision: str | None = self._value("SELECT revision FROM pages WHERE path = ?", path)
+        revision: str | None = self.value("SELECT revision FROM pages WHERE path = ?", path)
         return revision
 
     def page_counts(self) -> dict[str, int]:
@@ -120,7 +122,7 @@ class Catalogue(Tables):
         return self._tally("kind", "pages WHERE NOT generated")
 
     def paths_with_id(self, page_id: str) -> list[str]:
-        return self._column("SELECT path FROM pages WHERE id = ?", page_id)
+        return self.column("SELECT path FROM pages WHERE id = ?", page_id)
 
     def paths_named(self, name: str) -> list[str]:
         """Pages whose id, title, alias, path or file name is `name`, ignoring case."""
@@ -131,19 +133,19 @@ class Catalogue(Tables):
         return self._visible("SELECT path FROM origins WHERE origin = ?", origin)
 
     def generated_paths(self) -> list[str]:
-        return self._column("SELECT path FROM pages WHERE generated")
+        return self.column("SELECT path FROM pages WHERE generated")
 
     def unreadable_paths(self) -> list[str]:
         return self._visible("SELECT path FROM pages WHERE unreadable")
 
     def unsettled_paths(self) -> list[str]:
         """Pages whose claims block is missing or differs from the frontmatter."""
-        return self._column("SELECT path FROM pages WHERE unsettled")
+        return self.column("SELECT path FROM pages WHERE unsettled")
 
     # Claims
 
     def claims(self) -> Iterator[PlacedClaim]:
-        for page in self.pages(self._column("SELECT DISTINCT path FROM claims")):
+        for page in self.pages(self.column("SELECT DISTINCT path FROM claims")):
             yield from (PlacedClaim.on(page, claim) for claim in page.claims)
 
     def paths_with_claim(self, claim_id: str) -> list[str]:
@@ -151,7 +153,7 @@ class Catalogue(Tables):
         return self._visible("SELECT DISTINCT path FROM claims WHERE anchor = ?", claim_anchor(claim_id))
 
     def claim_ids(self) -> list[str]:
-        return [id_ for path, id_ in self._db.execute("SELECT path, id FROM claims") if not self._hides(path)]
+        return [id_ for path, id_ in self.db.execute("SELECT path, id FROM claims") if not self._hides(path)]
 
     def claim_counts(self, *, dated_before: str | None = None) -> dict[str, int]:
         """Claims by status."""
@@ -161,23 +163,23 @@ class Catalogue(Tables):
 
     def claim_lines(self) -> list[bytes]:
         """Every claim as a line of JSON, sorted."""
-        return self._column("SELECT line FROM claims ORDER BY line")
+        return self.column("SELECT line FROM claims ORDER BY line")
 
     # Files and links
 
     def files_named(self, name: str) -> list[str]:
-        return self._column("SELECT path FROM files WHERE name = ?", name)
+        return self.column("SELECT path FROM files WHERE name = ?", name)
 
     def file_paths(self) -> list[str]:
         """Pages and attachments."""
         return self._visible("SELECT path FROM files")
 
     def signatures(self) -> dict[str, int]:
-        return dict(self._db.execute("SELECT path, signature FROM files"))
+        return dict(self.db.execute("SELECT path, signature FROM files"))
 
     def backlinks(self, page: Page, *, everything: bool = False) -> list[str]:
         """The other pages that link to this one or cite it."""
-        rows = self._db.execute(
+        rows = self.db.execute(
             "SELECT path, target, is_source FROM links WHERE name IN (?, ?)",
             (link_name(page.path), link_name(page.id)),
         ).fetchall()
@@ -193,16 +195,16 @@ class Catalogue(Tables):
         return sorted(found)
 
     def _visible(self, query: str, *arguments: object) -> list[str]:
-        return [path for path in self._column(query, *arguments) if not self._hides(path)]
+        return [path for path in self.column(query, *arguments) if not self._hides(path)]
 
     def _rows(self, query: str, *arguments: object) -> list[PageRow]:
-        return [PageRow(*row) for row in self._db.execute(query, arguments) if not self._hides(row[0])]
+        return [PageRow(*row) for row in self.db.execute(query, arguments) if not self._hides(row[0])]
 
     def _tally(self, column: str, source: str, *arguments: object) -> dict[str, int]:
         if not self._hides_any():
-            return dict(self._db.execute(f"SELECT {column}, count(*) FROM {source} GROUP BY 1", arguments))
+            return dict(self.db.execute(f"SELECT {column}, count(*) FROM {source} GROUP BY 1", arguments))
         counts: dict[str, int] = {}
-        for value, path in self._db.execute(f"SELECT {column}, path FROM {source}", arguments):
+        for value, path in self.db.execute(f"SELECT {column}, path FROM {source}", arguments):
             if not self._hides(path):
                 counts[value] = counts.get(value, 0) + 1
         return counts

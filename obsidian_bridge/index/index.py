@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import os
-import sqlite3
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from obsidian_bridge.index import haste
@@ -16,13 +15,6 @@ from obsidian_bridge.pages.names import derived_page_id, kind_of, revision_of
 from obsidian_bridge.results.progress import Progress, silent, track
 from obsidian_bridge.text import limits
 from obsidian_bridge.vault.walk import UNSETTLED, file_status, is_page, settled_signature, walk
-
-
-def is_damage(error: BaseException) -> bool:
-    """Whether SQLite failed on a broken file, rather than on a full disk or a lock."""
-    damaged = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_IOERR_SHORT_READ")
-    name = getattr(error, "sqlite_errorname", "")
-    return name.startswith(damaged) or (name == "SQLITE_ERROR" and "no such table" in str(error))
 
 
 class Index:
@@ -45,12 +37,8 @@ class Index:
         self._cache_dir = cache_dir
         self._list_files = list_files
         self._complete = complete
-        self._hides = hides
-        self._hides_any = hides_any
         self._progress = progress
-        self._catalogue: Catalogue | None = None
-        self._file = Path()
-        self._inode = 0
+        self.catalogue = Catalogue(lambda: cache_dir() / "catalogue.sqlite", hides, hides_any)
         self._level_epoch: str | None = None
 
     @property
@@ -58,25 +46,9 @@ class Index:
         """Where the stores that follow this catalogue keep their files."""
         return self._cache_dir()
 
-    @property
-    def catalogue(self) -> Catalogue:
-        if self._catalogue is None:
-            self._file = self.cache_dir / "catalogue.sqlite"
-            if self._file.is_symlink():
-                self._file.unlink()
-            self._catalogue = self._open()
-            self._inode = self._file.stat().st_ino
-        return self._catalogue
-
     def refresh(self, changed: Collection[str] | None = None) -> None:
         """Catch up with the disk. `changed`, when known, spares the walk."""
-        try:
-            self._refresh(changed)
-        except sqlite3.DatabaseError as error:
-            if not is_damage(error):
-                raise
-            self.discard()
-            self._refresh(None)
+        self.catalogue.healing(lambda: self._refresh(changed))
 
     @contextmanager
     def hurrying(self) -> Iterator[None]:
@@ -89,28 +61,13 @@ class Index:
 
     def discard(self) -> None:
         """Throw the catalogue away. The next refresh builds a new one, which its followers notice."""
-        self.close()
-        for suffix in ("", "-wal", "-shm"):
-            (self.cache_dir / f"catalogue.sqlite{suffix}").unlink(missing_ok=True)
+        self.catalogue.discard()
 
     def close(self) -> None:
-        if self._catalogue is not None:
-            self._catalogue.close()
-            self._catalogue = None
-
-    def _open(self) -> Catalogue:
-        try:
-            return Catalogue(self._file, self._hides, self._hides_any)
-        except sqlite3.OperationalError:
-            # SQLite does not wait when two processes turn a new file to WAL at once; take turns.
-            from obsidian_bridge.vault.lock import locked
-
-            with locked(self.cache_dir / "catalogue.lock"):
-                return Catalogue(self._file, self._hides, self._hides_any)
+        self.catalogue.close()
 
     def _refresh(self, changed: Collection[str] | None) -> None:
-        if self._catalogue is not None and self._inode_on_disk() != self._inode:
-            self.close()  # the cache was deleted or rebuilt under a running process
+        self.catalogue.close_if_replaced()
         epoch, level_epoch = self.catalogue.stamp.epoch, self._level_epoch
         self._level_epoch = None  # should this fail, the next refresh walks
         if changed is None or epoch != level_epoch:
@@ -119,11 +76,6 @@ class Index:
         if changed:
             self._update(sorted(changed))
         self._level_epoch = epoch
-
-    def _inode_on_disk(self) -> int | None:
-        with suppress(OSError):
-            return self._file.stat().st_ino
-        return None
 
     def _update(self, paths: list[str]) -> None:
         catalogue = self.catalogue

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import os
-import sqlite3
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
 import msgspec
 
+from obsidian_bridge.cache.database import Database
 from obsidian_bridge.pages.claims.fields import FIELDS, FIRST_FIELDS
 from obsidian_bridge.pages.model import Claim, Page
 from obsidian_bridge.pages.names import claim_anchor
@@ -26,7 +22,7 @@ SCHEMA_VERSION = _VERSION + 1000 * (len(FIELDS) - len(FIRST_FIELDS))
 _JSON_NAMES = {name: camel_case(name) for name in FIELDS}
 
 _SCHEMA = """
-CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
+INSERT INTO meta VALUES ('epoch', lower(hex(randomblob(8)))), ('generation', 0);
 CREATE TABLE files (path TEXT PRIMARY KEY, name TEXT, signature INTEGER) WITHOUT ROWID;
 CREATE INDEX files_by_name ON files (name);
 CREATE TABLE pages (
@@ -67,69 +63,27 @@ def page_names(page: Page) -> set[str]:
     return set(map(name_key, names))
 
 
-class Tables:
-    def __init__(self, file: Path) -> None:
-        # A first index of a large vault holds the write lock for minutes.
-        self._db = sqlite3.connect(file, timeout=900, isolation_level=None, check_same_thread=False)
-        try:
-            self._prepare()
-        except sqlite3.Error:
-            self.close()
-            raise
-
-    def close(self) -> None:
-        self._db.close()
-
-    def _prepare(self) -> None:
-        self._db.execute("PRAGMA synchronous = NORMAL")
-        self._db.execute("PRAGMA cache_size = -32000")  # KB; a first index adds to its B-trees at random
-        self._db.execute("PRAGMA journal_size_limit = 16000000")  # and leaves a log as large as the file
-        if self._value("PRAGMA user_version") == SCHEMA_VERSION:
-            return
-        self._db.execute("PRAGMA journal_mode = WAL")
-        with self.transaction():
-            if self._value("PRAGMA user_version") == SCHEMA_VERSION:
-                return
-            for table in self._column("SELECT name FROM sqlite_schema WHERE type = 'table'"):
-                self._db.execute(f'DROP TABLE "{table}"')
-            for statement in _SCHEMA.split(";"):
-                self._db.execute(statement)
-            self.remember("epoch", os.urandom(8).hex())
-            self.remember("generation", 0)
-            self._db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
-
-    def is_sound(self) -> bool:
-        try:
-            return bool(self._value("PRAGMA quick_check") == "ok")
-        except sqlite3.DatabaseError:
-            return False
-
-    def recall(self, key: str) -> Any:
-        return self._value("SELECT value FROM meta WHERE key = ?", key)
-
-    def remember(self, key: str, value: str | int) -> None:
-        self._db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
-
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        self._db.execute("BEGIN IMMEDIATE")
-        with self._db:
-            yield
+class Tables(Database):
+    SCHEMA, VERSION = _SCHEMA, SCHEMA_VERSION
+    # A first index of a large vault adds to its B-trees at random, leaves a log as large as the file,
+    # and holds the write lock for minutes.
+    PRAGMAS = ("cache_size = -32000", "journal_size_limit = 16000000")
+    WAIT_SECONDS = 900
 
     def put_file(self, path: str, signature: int) -> None:
-        self._db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?)", (path, link_name(path), signature))
+        self.db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?)", (path, link_name(path), signature))
 
     def remove_file(self, path: str, generation: int) -> bool:
         """Whether it was there."""
         if self._forget_page(path):
             self.remember("claims-generation", generation)
-            self._db.execute("INSERT OR REPLACE INTO removed VALUES (?, ?)", (path, generation))
-        return self._db.execute("DELETE FROM files WHERE path = ?", (path,)).rowcount > 0
+            self.db.execute("INSERT OR REPLACE INTO removed VALUES (?, ?)", (path, generation))
+        return self.db.execute("DELETE FROM files WHERE path = ?", (path,)).rowcount > 0
 
     def put_page(self, page: Page, generation: int) -> None:
-        path, run = page.path, self._db.execute
+        path, run = page.path, self.db.execute
         lines = [_claim_line(page, claim) for claim in page.claims]
-        if lines != self._column("SELECT line FROM claims WHERE path = ?", path):
+        if lines != self.column("SELECT line FROM claims WHERE path = ?", path):
             self.remember("claims-generation", generation)
         if not self._forget_page(path):
             run("DELETE FROM removed WHERE path = ?", (path,))
@@ -142,12 +96,12 @@ class Tables:
             (*row, generation, unsettled, not page.writable, number),
         )
 
-        self._db.executemany("INSERT INTO names VALUES (?, ?)", [(path, name) for name in page_names(page)])
+        self.db.executemany("INSERT INTO names VALUES (?, ?)", [(path, name) for name in page_names(page)])
         if isinstance(origin := page.value("sourcePath"), str):
             name = link_name(origin.replace("\\", "/"))
             origins = {origin, name, str(page.value("contentHash") or origin)}
-            self._db.executemany("INSERT INTO origins VALUES (?, ?)", [(path, key) for key in origins])
-        self._db.executemany(
+            self.db.executemany("INSERT INTO origins VALUES (?, ?)", [(path, key) for key in origins])
+        self.db.executemany(
             "INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?)",
             [
                 (path, c.id, claim_anchor(c.id), c.status, c.updated, line)
@@ -155,21 +109,15 @@ class Tables:
             ],
         )
         if not page.generated:
-            self._db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?)", _link_rows(page))
+            self.db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?)", _link_rows(page))
 
     def _forget_page(self, path: str) -> bool:
-        number = self._value("SELECT number FROM pages WHERE path = ?", path)
+        number = self.value("SELECT number FROM pages WHERE path = ?", path)
         if number is not None:
-            self._db.execute("DELETE FROM parsed WHERE number = ?", (number,))
+            self.db.execute("DELETE FROM parsed WHERE number = ?", (number,))
             for table in ("pages", "names", "origins", "links", "claims"):
-                self._db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
+                self.db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
         return number is not None
-
-    def _value(self, query: str, *arguments: object) -> Any:
-        return next(iter(self._column(query, *arguments)), None)
-
-    def _column(self, query: str, *arguments: object) -> list[Any]:
-        return [row[0] for row in self._db.execute(query, arguments)]
 
 
 def _claim_line(page: Page, claim: Claim) -> bytes:

@@ -24,9 +24,10 @@ from obsidian_bridge.pages.links import find_links, whole_link
 from obsidian_bridge.pages.merge.conflict_labels import find_conflicts
 from obsidian_bridge.pages.model import BlockState, Claim, Heading, Link, Note, Page, Problem
 from obsidian_bridge.pages.names import derived_page_id, kind_of, revision_of, stem_of
-from obsidian_bridge.pages.values import read_confidence, read_date
+from obsidian_bridge.pages.values import read_confidence
 from obsidian_bridge.pages.yaml.read import Node, YamlError
 from obsidian_bridge.text import limits
+from obsidian_bridge.text.dates import read_date
 
 _DATED_NAME = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
 _CLAIMS_KEY = re.compile(r"^claims:[ \t]*+\r?\n[ \t]*+- ", re.MULTILINE | re.IGNORECASE)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.index import haste
-from obsidian_bridge.index.index import Index, is_damage
+from obsidian_bridge.index.index import Index
 from obsidian_bridge.index.vector_file import VectorFile
 from obsidian_bridge.models import hub
 from obsidian_bridge.models.embeddings.local import LocalModel, local_model
@@ -152,14 +152,9 @@ class Semantic:
             scope = repr(self._ctx.settings.agents.hidden_folders) if provider.hosted else ""
             self._file, self._search = VectorFile(self._index, provider.identity, scope), None
             self._identity = provider.identity
-        self._file.reopen_if_replaced()
-        try:
-            return work(self._file)
-        except sqlite3.DatabaseError as error:
-            if not is_damage(error):
-                raise
-            self._file.discard()
-            return work(self._file)
+        file = self._file
+        file.close_if_replaced()
+        return file.healing(lambda: work(file))
 
     def _catch_up(self, provider: Provider, file: VectorFile, *, patient: bool) -> None:
         hurried = self._index.hurried

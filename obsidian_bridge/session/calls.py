@@ -8,7 +8,6 @@ from collections.abc import Callable
 from typing import Concatenate, ParamSpec, TypeVar
 
 from obsidian_bridge.errors import WikiError, as_wiki_error
-from obsidian_bridge.index.index import is_damage
 from obsidian_bridge.results.base import Result
 from obsidian_bridge.session.context import Context
 
@@ -52,7 +51,7 @@ class Calls:
             try:
                 ctx.reload_settings()
                 ctx.warnings = list(ctx.settings_warnings)
-                result = self._healing(lambda: work(ctx, *args, **kwargs))
+                result = ctx.index.catalogue.healing(lambda: work(ctx, *args, **kwargs))
             except (OSError, sqlite3.Error) as error:
                 raise as_wiki_error(error) from error
             result.warnings = list(dict.fromkeys([*ctx.warnings, *result.warnings]))
@@ -61,12 +60,3 @@ class Calls:
     def close(self) -> None:
         with self._turn:
             self._ctx.close()
-
-    def _healing(self, work: Callable[[], R]) -> R:
-        try:
-            return work()
-        except sqlite3.DatabaseError as error:
-            if not is_damage(error):
-                raise
-            self._ctx.index.discard()
-            return work()
