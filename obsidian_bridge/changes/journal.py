@@ -9,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 
+from obsidian_bridge.changes.late_files import advance_mark
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.git.repo import DETACHED, DETACHED_HINT, Identity
 from obsidian_bridge.git.sealed_messages import seal
@@ -63,7 +64,9 @@ def land(
     message = seal(ctx.repo.filters, message, paths - ignored)
     entry = _Entry(_removals_first(files), sorted(paths - ignored), message, author, ctx.repo.head())
     with _journalled(ctx, entry, _TO_FINISH):
-        return _commit(ctx, entry, entry.paths)
+        commit = _commit(ctx, entry, entry.paths)
+    advance_mark(ctx, entry.head, commit)
+    return commit
 
 
 def land_commit(ctx: Context, files: Sequence[FileChange], target: str) -> None:
@@ -73,6 +76,7 @@ def land_commit(ctx: Context, files: Sequence[FileChange], target: str) -> None:
     # A crash undoes it: the next sync merges afresh, taking in what the person has typed meanwhile.
     with _journalled(ctx, entry, _TO_UNDO):
         ctx.repo.move_branch(entry.head, target)
+    advance_mark(ctx, entry.head, target)
 
 
 def _removals_first(files: Sequence[FileChange]) -> list[FileChange]:

@@ -9,8 +9,10 @@ from collections.abc import Collection, Sequence
 from obsidian_bridge.changes.gate import Gate
 from obsidian_bridge.changes.held import keep_out_of_git
 from obsidian_bridge.changes.journal import FileChange, land
+from obsidian_bridge.changes.late_files import mark_level, restore_late_files
 from obsidian_bridge.changes.locking import require_no_merge, writing
 from obsidian_bridge.changes.message import OtherPath, commit_message, counted, page_changes
+from obsidian_bridge.changes.stale_edits import merge_stale_edits
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.git.lineage import agreed_bases, committed_pages
 from obsidian_bridge.git.repo import Identity
@@ -39,13 +41,24 @@ def record_edits(ctx: Context, allow: Collection[str] = ()) -> list[str]:
         commits: list[str] = []
         for attempts_left in reversed(range(_ATTEMPTS)):
             try:
-                _record(ctx, Gate(ctx, allow), commits)
+                arrival = restore_late_files(ctx)
+                gate = Gate(ctx, allow)
+                if merge_stale_edits(ctx, gate.passed, own_history=not arrival.is_foreign):
+                    gate = Gate(ctx, allow)
+                _record(ctx, gate, commits)
+                mark_level(ctx, ctx.repo.head())
                 break
             except FileChangedError:
                 ctx.refresh()
                 if not attempts_left:
                     raise
         return commits
+
+
+def mend_outdated(ctx: Context, dirty: Collection[str]) -> bool:
+    """Before a write commits these as the person's. Returns whether the disk has changed."""
+    arrival = restore_late_files(ctx)
+    return bool(arrival.restored) or merge_stale_edits(ctx, dirty, own_history=not arrival.is_foreign)
 
 
 def commit_edits(ctx: Context, dirty: Collection[str], rewrites: Sequence[FileChange]) -> list[str]:

@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from obsidian_bridge.changes.draft import Draft
+from obsidian_bridge.changes.gate import Gate
 from obsidian_bridge.changes.held import require_not_held
 from obsidian_bridge.changes.journal import land
 from obsidian_bridge.changes.locking import require_no_merge, writing
 from obsidian_bridge.changes.message import OtherPath, PageChange, commit_message, page_changes
-from obsidian_bridge.changes.person import commit_edits
+from obsidian_bridge.changes.person import commit_edits, mend_outdated
+from obsidian_bridge.errors import NotFoundError
 from obsidian_bridge.git.lineage import last_commits
 from obsidian_bridge.git.repo import Identity
 from obsidian_bridge.index.claims_file import write_claims_file
@@ -59,7 +61,12 @@ def _attempt(
     ctx: Context, op: str, plan: Callable[[Draft], T], actor: str | None, reason: str | None, dry_run: bool
 ) -> Applied[T]:
     draft = Draft(ctx)
-    value = plan(draft)
+    try:
+        value = plan(draft)
+    except NotFoundError:  # what it names may be in the last commit, and missing from an outdated file
+        if not dry_run and not ctx.repo.unfinished() and mend_outdated(ctx, Gate(ctx).passed):
+            raise FileChangedError("a page") from None
+        raise
     draft.render_missing_blocks()
     files = draft.changes()
     before = {
@@ -73,6 +80,8 @@ def _attempt(
         return Applied(value, draft, bool(files), pages, None)
 
     require_no_merge(ctx)
+    if dirty and mend_outdated(ctx, dirty):
+        raise FileChangedError(dirty[0])
     reconciling = draft.reconciling()
     if dirty or reconciling:
         # A move that the person made is committed whole, or the page would lose its history.

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from contextlib import suppress
 from functools import partial
 from pathlib import PurePosixPath
 
+from obsidian_bridge.changes.carried import Carried
+from obsidian_bridge.errors import WikiError
 from obsidian_bridge.git import trees
 from obsidian_bridge.git.filters import Filters
 from obsidian_bridge.git.lineage import pair_moves
 from obsidian_bridge.git.text_merge import merge_text
-from obsidian_bridge.git.trees import Entry
+from obsidian_bridge.git.trees import Entry, EntryChange
+from obsidian_bridge.pages.claims.edit import set_claims
 from obsidian_bridge.pages.merge.page import merge_page
 from obsidian_bridge.pages.model import Page
 from obsidian_bridge.pages.parse import parse_page
@@ -63,7 +67,19 @@ class TreeMerge:
         self.entries: dict[str, Entry | None] = {}  # what to set in, or remove from, our tree
         self.conflicts: list[MergeConflict] = []
         self.merged_pages: list[tuple[Page, Page]] = []  # our version and the result, where both sides wrote
-        self._merge(_Side(ctx, base, ours, ctx.repo.filters), _Side(ctx, base, theirs, their_filters))
+        self._carried = Carried(ctx.repo, ours, theirs)
+        sides = _Side(ctx, base, ours, ctx.repo.filters), _Side(ctx, base, theirs, their_filters)
+        for path in self._carried.paths:
+            self._start_from_shared(path, sides)
+        self._merge(*sides)
+
+    def _start_from_shared(self, path: str, sides: tuple[_Side, _Side]) -> None:
+        """A version that both sides committed is a later base for that file."""
+        changed = next((side.changes[path] for side in sides if path in side.changes), None)
+        if changed and (blob := self._carried.shared_blob(path)):
+            for side in sides:
+                now = side.changes[path].after if path in side.changes else changed.before
+                side.changes[path] = EntryChange(Entry("100644", blob, path), now)
 
     def _merge(self, ours: _Side, theirs: _Side) -> None:
         placed: dict[str, list[Entry]] = defaultdict(list)
@@ -80,7 +96,7 @@ class TreeMerge:
                 self._ctx.warn(f"{path} was renamed on two devices. It is now {home}, not {our_path}.")
             if our_entry and their_entry:
                 placed[home].append(self._merge_file(home, base, our_entry, their_entry))
-            elif survivor := our_entry or their_entry:
+            elif (survivor := our_entry or their_entry) and (survivor.blob, home) != (base.blob, path):
                 placed[home].append(survivor)
                 self._ctx.warn(f"{home} was deleted on one device and changed on another, so it stays.")
         for side, accounted in zip((ours, theirs), spent, strict=True):
@@ -97,6 +113,32 @@ class TreeMerge:
                 self._keep_copy(path, entry)
             else:
                 self.entries[path] = entry
+        for path in filter(is_listed_page, self._carried.paths):
+            self._keep_retracted(path, ours, theirs)
+
+    def _keep_retracted(self, path: str, *sides: _Side) -> None:
+        """Take from the result what one side got by file sync, and the other has since retracted."""
+        result = self.entries.get(path)
+        if result is None or not result.is_file:
+            return
+        base = next((side.changes[path].before for side in sides if path in side.changes), None)
+        entries = [base, *(side.changes[path].after if path in side.changes else base for side in sides)]
+        if entries[1] is None or entries[2] is None or entries[1] == entries[2]:
+            return
+        filters = self._filters_for(path)
+        blobs = filters.read([(entry.blob if entry else "none", path) for entry in (*entries, result)])
+        old, ours, theirs, merged = (parse_page(path, blob or b"") for blob in blobs)
+        retracted = self._carried.retracted(old, ours, theirs)
+        kept = [claim for claim in merged.claims if claim not in retracted]
+        if len(kept) < len(merged.claims) and merged.claims_block != "differs":
+            with suppress(WikiError):  # a page that cannot be edited keeps the claim
+                data = set_claims(merged, kept, self._ctx.settings.style).encode()
+                self.entries[path] = Entry(result.mode, filters.store(path, data), path)
+                self.merged_pages.append((ours, parse_page(path, data)))
+
+    def _filters_for(self, path: str) -> Filters:
+        """What either side encrypts stays encrypted."""
+        return self._their_filters if self._their_filters.has_filter(path) else self._ctx.repo.filters
 
     def _merge_file(self, path: str, base: Entry | None, ours: Entry, theirs: Entry) -> Entry:
         if base is not None and ours.blob == base.blob:
@@ -114,9 +156,7 @@ class TreeMerge:
             merge = self._merge_page if path.lower().endswith(".md") else self._merge_lines
             data = merge(path, base_data, our_data, their_data)
             if data is not None:
-                # What either side encrypts stays encrypted.
-                filters = self._their_filters if self._their_filters.has_filter(path) else our_filters
-                return Entry(theirs.mode, filters.store(path, data), path)
+                return Entry(theirs.mode, self._filters_for(path).store(path, data), path)
         self._keep_copy(path, ours)
         return theirs
 

@@ -9,11 +9,12 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from obsidian_bridge.text import limits
+from obsidian_bridge.text.scripts import HAN, KANA
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-_WIDE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
+_WIDE = f"{HAN}{KANA}\u3001-\u303f\uff01-\uff60"  # with their punctuation
 # Formatters wrap Chinese anywhere, and pad it where it meets Latin letters.
 _PADDING = re.compile(f"(?<=[{_WIDE}]) | (?=[{_WIDE}])")
 _NUMBERED = re.compile(r"\A(\d{1,9})\) ")

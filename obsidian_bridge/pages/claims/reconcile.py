@@ -127,7 +127,8 @@ def _settle_claim(old: Claim | None, entry: Claim | None, row: Row | None, today
         return merge_claim(None, entry, row.line.applied_to(entry)) if entry else []
     typed = row.line.applied_to(old)
     if typed == old or (entry and row.line.applied_to(entry) == entry and entry != old):
-        return [entry] if entry else []
+        # A bare bullet has yet to get its entry: it was saved by a window that missed our adding one.
+        return [entry] if entry else [] if row.line.anchor or row.line.has_fields else [old]
     if typed.updated == old.updated:
         typed = replace(typed, updated=today or old.updated)
     return merge_claim(old, entry, typed) if entry else [typed]
