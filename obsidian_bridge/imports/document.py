@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from obsidian_bridge.errors import MissingExtraError, WikiError
+from obsidian_bridge.imports.comparison import Original
 from obsidian_bridge.text import limits
 
 # Where plain words would be read as a link, a tag, HTML, a comment, emphasis or code.
@@ -29,6 +30,7 @@ class Document:
     properties: Mapping[str, Any] = field(default_factory=dict)
     remarks: tuple[str, ...] = ()  # what was guessed or left out; each follows the file's name in a warning
     original_suffix: str | None = None  # of a binary format, whose original is kept as an attachment
+    original: Original | None = None  # to compare `text` with, unless it is the file's own text
 
 
 def escaped(words: str) -> str:
@@ -40,6 +42,11 @@ def escaped_line_start(words: str) -> str:
     """For `escaped` words that begin a line."""
     found = _LINE_START.match(words)
     return f"{found[0]}\\{words[found.end() :]}" if found else words
+
+
+def fenced(code: str, language: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}{language}\n{code}\n{fence}"
 
 
 def require_page_size(name: str, size: int) -> None:
@@ -73,7 +80,7 @@ def reading(name: str, format_name: str) -> Iterator[None]:
     except WikiError:
         raise
     except ModuleNotFoundError as error:
-        message = f"Reading {name} needs {error.name}, which is not installed."
+        message = f"Reading {name} needs {str(error.name).partition('.')[0]}, which is not installed."
         raise MissingExtraError(message, "documents") from None
     except Exception as error:
         cause = " ".join(str(error).split())[:200].rstrip(".") or type(error).__name__

@@ -1,12 +1,14 @@
-"""Chooses the reader for a file or a download."""
+"""Chooses the reader for a file or a download, and checks what it gives against the original."""
 
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from pathlib import PurePath
 
 from obsidian_bridge.errors import WikiError
-from obsidian_bridge.imports.document import Document, require_page_size
+from obsidian_bridge.imports.comparison import differences
+from obsidian_bridge.imports.document import Document, reading, require_page_size
 from obsidian_bridge.imports.text import decode, read_markdown
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
@@ -37,13 +39,15 @@ def read_document(
     if not data:
         document = Document("")
     elif data.startswith(b"%PDF-") or (suffix == ".pdf" and not _HTML_START.match(data)):
-        from obsidian_bridge.imports.pdf import read_pdf
+        with reading(name, "a PDF"):
+            from obsidian_bridge.imports.pdf import read_pdf
 
-        document = read_pdf(name, data)
+            document = read_pdf(name, data)
     elif data.startswith(b"PK\x03\x04") or suffix == ".docx":
-        from obsidian_bridge.imports.word import read_word
+        with reading(name, "a Word document"):
+            from obsidian_bridge.imports.word import read_word
 
-        document = read_word(name, data)
+            document = read_word(name, data)
     elif suffix in _HTML_SUFFIXES or (suffix not in MARKDOWN_SUFFIXES and _HTML_START.match(data)):
         from obsidian_bridge.imports.html import read_html
 
@@ -53,4 +57,5 @@ def read_document(
         document = read_markdown(name, *decode(name, data, charset))
     if not (document.text.strip() or document.properties):
         raise WikiError("empty-source", f"{name} has no text.", "Check that it is the one you meant.")
-    return document
+    found = differences(document.original, document.text) if document.original else ()
+    return replace(document, remarks=(*document.remarks, *found), original=None)

@@ -2,19 +2,30 @@
 
 from __future__ import annotations
 
+import re
 import warnings
+from contextlib import suppress
 from urllib.parse import urljoin
 
 from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
+from bs4.element import NavigableString, RubyTextString
 
+from obsidian_bridge.imports.comparison import Original
 from obsidian_bridge.imports.document import Document, reading, require_markup_size, require_page_size
+from obsidian_bridge.imports.formulas import formula_of
+from obsidian_bridge.imports.html_hidden import reveal
+from obsidian_bridge.imports.html_lists import number_items
 from obsidian_bridge.imports.html_markdown import to_markdown
+from obsidian_bridge.imports.html_styles import apply_styles
 from obsidian_bridge.imports.text import decode, opening_heading
 
-_NEVER_TEXT = """script, style, template, noscript, svg, iframe, object, select, dialog, title,
-    button:not([aria-expanded]), .katex-html"""
+_NEVER_TEXT = "script, style, template, svg, iframe, title, .katex-html, option:not([selected])"
 _SURROUNDINGS = """nav, [role=navigation], [role=banner], [role=contentinfo], [role=search],
-    body > header:not(:has(h1)), body > footer, body > aside, a.headerlink, [hidden]"""
+    body > header:not(:has(h1)), body > footer, body > aside, a.headerlink, [hidden], noscript, object,
+    dialog, button:not([aria-expanded], [role=tab])"""
+_BARE = ("span", "font", "u", "wbr")
+_OWN_ADDRESS = {"link[rel~=canonical i][href]": "href", "meta[property='og:url'][content]": "content"}
+_SAVED_FROM = re.compile(r"<!--\s*saved from url=\(\d+\)(\S+)|<!--\s*Page saved with SingleFile\s+url: (\S+)")
 
 # Advice for programmers, which XHTML and the import of trafilatura would print for users.
 warnings.filterwarnings("ignore", category=UnusualUsageWarning, module=__name__)
@@ -27,16 +38,66 @@ def read_html(name: str, data: bytes, *, url: str | None = None, charset: str | 
     with reading(name, "HTML"):
         soup = BeautifulSoup(markup, "lxml")
         title = tag.get_text().strip() if (tag := soup.select_one("title:not(svg *)")) else None
-        base = urljoin(url, str(tag["href"])) if url and (tag := soup.select_one("base[href]")) else url
-        for unwanted in soup.select(f"{_NEVER_TEXT}, {_SURROUNDINGS}"):
+        base = _base(soup, url or _own_address(soup, markup))
+        reveal(soup)
+        apply_styles(soup)
+        for formula in soup.select("script[type^='math/tex']"):  # as MathJax 2 has it
+            formula.replace_with(soup.new_tag("math", alttext=formula.get_text()))
+        for unwanted in soup.select(_NEVER_TEXT):
             unwanted.extract()
+        left_out = [unwanted.extract() for unwanted in soup.select(_SURROUNDINGS)]
         require_page_size(name, len(soup.get_text(strip=True)))
-        main = _marked_main(soup)
-        if main is None and url:
-            main = _guessed_main(soup)
-        text = to_markdown(main or soup, base)
-    is_one_of_several = title and len(soup.find_all("h1", limit=2)) > 1
-    return Document(text, title if is_one_of_several else opening_heading(text) or title, remarks=remarks)
+        is_one_of_several = title and len(soup.find_all("h1", limit=2)) > 1
+        main = _marked_main(soup) or (_guessed_main(soup) if url else None) or soup
+        if main is not soup:
+            main.extract()
+            left_out.append(soup)
+        # Menus are made of links, and are not missed.
+        prose = [text for part in left_out for text in part.strings if not text.find_parent(["a", "button"])]
+        number_items(main)
+        original = _plain_text(main)
+        text = to_markdown(main, base, keeps_saved_files=not url)
+    title = title if is_one_of_several else opening_heading(text) or title
+    whole = Original(" ".join([original, *prose]), has_surroundings=True)
+    return Document(text, title, remarks=remarks, original=whole)
+
+
+def _own_address(soup: BeautifulSoup, markup: str) -> str | None:
+    """Where a saved page says that it came from."""
+    saved = _SAVED_FROM.search(markup[:2000])
+    named = [
+        str(tag[key]).strip() for selector, key in _OWN_ADDRESS.items() if (tag := soup.select_one(selector))
+    ]
+    addresses = [*(filter(None, saved.groups()) if saved else ()), *named]
+    return next(filter(None, (_on_the_web("https:", address) for address in addresses)), None)
+
+
+def _base(soup: BeautifulSoup, url: str | None) -> str | None:
+    tag = soup.select_one("base[href]")
+    return (_on_the_web(url or "", str(tag["href"])) if tag else None) or url
+
+
+def _on_the_web(base: str, written: str) -> str | None:
+    with suppress(ValueError):
+        if re.match(r"https?://[^/]", address := urljoin(base, written), re.IGNORECASE):
+            return address
+    return None
+
+
+def _plain_text(element: Tag) -> str:
+    """A tag parts words, unless it is bare: what a class does is not known, and may be to set them apart."""
+    pieces, last = [], None
+    for node in element.descendants:
+        if isinstance(node, Tag):
+            if node.name == "math":
+                pieces.append(f" {formula_of(node)} ")
+            elif node.name not in _BARE or node.get("class"):
+                pieces.append(f" {node.get('value', '') if node.name == 'input' else ''} ")
+        elif type(node) in (NavigableString, RubyTextString) and not node.find_parent("math"):
+            holder = next((p for p in node.parents if p.name not in _BARE or p.get("class")), None)
+            pieces += [" " * (holder is not last), str(node)]
+            last = holder
+    return "".join(pieces)
 
 
 def _marked_main(soup: BeautifulSoup) -> Tag | None:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from string import Template
 from typing import Any
 from urllib.parse import urljoin
 
 from bs4.element import NavigableString, PageElement, Tag
 from markdownify import MarkdownConverter
 
-from obsidian_bridge.imports.document import escaped, escaped_line_start
+from obsidian_bridge.imports.document import escaped, escaped_line_start, fenced
+from obsidian_bridge.imports.formulas import formula_of
 from obsidian_bridge.imports.html_tables import flatten_tables
 from obsidian_bridge.pages.links import write_target
 
@@ -18,24 +18,18 @@ _BLOCKS = {"p", "div", "li", "dd", "dt", "blockquote", "section", "article", "ma
 _UNMARKED = {"span", "font", "u"}  # they add nothing in front of their text
 # Blocks that markdownify does not know, and would run together.
 _OTHER_BLOCKS = ["address", "aside", "center", "details", "figure", "footer", "header", "legend", "summary"]
-# MathML as TeX: the elements with a fixed number of children, and those with any number.
-_MATH_FORMS = {
-    "mfrac": r"\frac{$a}{$b}",
-    "mroot": r"\sqrt[$b]{$a}",
-    **dict.fromkeys(("msup", "mover"), "{$a}^{$b}"),
-    **dict.fromkeys(("msub", "munder"), "{$a}_{$b}"),
-    **dict.fromkeys(("msubsup", "munderover"), "{$a}_{$b}^{$c}"),
-}
-_MATH_GROUPS = {
-    "msqrt": (r"\sqrt{", " ", "}"),
-    "mtext": (r"\text{", " ", "}"),
-    "mfenced": ("(", ", ", ")"),
-    "mtable": (r"\begin{matrix}", r" \\ ", r"\end{matrix}"),
-    "mtr": ("", " & ", ""),
-}
+_OTHER_BLOCKS += ["fieldset", "form", "hgroup", "main", "option", "textarea"]
 
 
-def to_markdown(element: Tag, base_url: str | None = None) -> str:
+def to_markdown(element: Tag, base_url: str | None = None, *, keeps_saved_files: bool = False) -> str:
+    """`keeps_saved_files` is for a page on disk, whose pictures may have been saved with it."""
+    _tidy_code(element)
+    for found in element.select("code sup, code sub"):  # where a tag would be shown as it is
+        found.insert(0, "^" if found.name == "sup" else "_")
+    for found in element.select("ruby:not(:has(rp)) > rt"):
+        found.string = f"({found.get_text()})"
+    for field in element.select("input[value]:is(:not([type]), [type=text], [type=number], [type=date])"):
+        field.replace_with(f" {field['value']} ")
     flatten_tables(element)
     for unclosed in element.select("font > font")[::-1]:  # old pages nest them past Python's recursion limit
         unclosed.unwrap()
@@ -45,7 +39,12 @@ def to_markdown(element: Tag, base_url: str | None = None) -> str:
         attribute = "href" if found.name == "a" else "src"
         written = str(found.get("data-src") or found.get(attribute) or "")
         label = re.sub(r"[\[\]\s|]+", " ", str(found.get("alt") or "")).strip()
-        found.attrs = {attribute: _address(written, base_url), "alt": escaped(label)}
+        is_saved = (
+            keeps_saved_files
+            and not written.startswith("/")
+            and (found.name == "img" or "_files/" in written)
+        )
+        found.attrs = {attribute: _address(written, None if is_saved else base_url), "alt": escaped(label)}
     for names, known in ((_OTHER_BLOCKS, "div"), (["strike"], "del"), (["tt"], "code")):
         for found in element.find_all(names):
             found.name = known
@@ -75,27 +74,31 @@ class _Converter(MarkdownConverter):
     def convert_pre(self, el: Tag, text: str, parent_tags: Any) -> str:
         if "pre" in parent_tags or not text.strip():
             return text
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-        code = text.strip("\n").rstrip()
-        return f"\n\n{fence}{_language(el)}\n{code}\n{fence}\n\n"
+        code = fenced(text.strip("\n").rstrip(), str(el.get("lang", "")))
+        return f"\n\n{code}\n\n"
+
+    def convert_li(self, el: Tag, text: str, parent_tags: Any) -> str:
+        marker = f"{el.get('data-marker', '-')} "
+        lines = re.sub(r"\n(?=.)", "\n" + " " * len(marker), text.strip())
+        return f"{marker}{lines}\n" if lines else "\n"
 
     def convert_math(self, el: Tag, text: str, parent_tags: Any) -> str:
-        source = el.find("annotation", encoding="application/x-tex")
-        tex = source.get_text() if source else str(el.get("alttext") or "") or _tex(el)
+        tex = formula_of(el)
         return f"${' '.join(tex.split())}$".replace("<", r"\lt ") if tex.strip() else text
 
 
-def _tex(node: PageElement) -> str:
-    """MathML holds its meaning in its layout: as bare text, a half would read as 12."""
-    if not isinstance(node, Tag):
-        return re.sub(r"[$%#&{}]", r"\\\g<0>", node.get_text().strip().replace("\\", r"\backslash "))
-    parts = [_tex(child) for child in node.children if isinstance(child, Tag) or child.get_text().strip()]
-    if node.name in _MATH_FORMS:
-        return Template(_MATH_FORMS[node.name]).substitute(
-            dict(zip("abc", [*parts, "", "", ""], strict=False))
-        )
-    opening, between, closing = _MATH_GROUPS.get(node.name, ("", " ", ""))
-    return "" if node.name.startswith("annotation") else opening + between.join(parts) + closing
+def _tidy_code(element: Tag) -> None:
+    for pre in element.find_all("pre"):
+        for around in pre.find_parents(["code", "tt", "samp", "kbd"]):
+            around.name = "div"
+        for found in pre.find_all(["br", "div", "p", "li", "tr"])[::-1]:  # some highlighters set lines so
+            after = found.next_sibling
+            is_ended = found.get_text().endswith("\n") or (after is not None and after.get_text()[:1] == "\n")
+            found.insert_after("\n" if found.name == "br" or not is_ended else "")
+        for found in pre.find_all(["sup", "sub"]):
+            found.insert(0, "^" if found.name == "sup" else "_")
+        language, pre.string = _language(pre), pre.get_text()
+        pre["lang"] = language
 
 
 def _starts_line(node: PageElement) -> bool:
@@ -110,6 +113,7 @@ def _address(written: str, base_url: str | None) -> str:
     written = re.sub(r"[\t\r\n]", "", written).strip()
     if written.lower().startswith(("javascript:", "vbscript:", "#")):
         return ""  # the link's words stay; HTML's anchors do not survive as Markdown
+    written = f"https:{written}" if written.startswith("//") and not base_url else written
     try:
         address = urljoin(base_url, written) if base_url and written else written
     except ValueError:
@@ -118,5 +122,7 @@ def _address(written: str, base_url: str | None) -> str:
 
 
 def _language(pre: Tag) -> str:
-    classes = [name for tag in (pre, pre.code) if tag for name in tag.get_attribute_list("class") if name]
+    classes = [
+        name for tag in (pre, pre.code, pre.parent) if tag for name in tag.get_attribute_list("class") if name
+    ]
     return next((found[1] for name in classes if (found := re.fullmatch(r"lang(?:uage)?-(\w+)", name))), "")

@@ -99,3 +99,28 @@ def test_a_bad_conversation_stops_nothing(wiki, export):
 )
 def test_what_is_no_export_is_refused(wiki, save, refusal, name, content, code):
     assert refusal(wiki.import_chatgpt, save(name, content)).code == code
+
+
+@pytest.mark.parametrize("is_unpacked", [False, True])
+def test_the_privacy_portal_packs_the_export_again(wiki, save, inbox, imported, is_unpacked):
+    name = "User Online Activity/Conversations_1-chatgpt-0001.zip"
+    with zipfile.ZipFile(inner := save(name, b""), "w") as archive:
+        archive.writestr("conversations-000.json", json.dumps([conversation(said("user", "Forty tiles?"))]))
+    with zipfile.ZipFile(outer := save("portal.zip", b""), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.write(inner, name)
+        archive.writestr("User Online Activity/Files_1-files-0001.zip", "not opened")
+    wiki.import_chatgpt(inner.parent if is_unpacked else outer)
+    assert imported(PAGE).endswith("Forty tiles?")
+
+
+def test_a_canvas_is_read_and_an_unknown_kind_of_message_is_named(wiki, export, imported):
+    canvas = json.dumps({"name": "Plan", "type": "document", "content": "Fire on Monday."})
+    novel = {
+        "content_type": "card",
+        "body": {"lines": ["Glaze needs a whole day to dry before it is fired."]},
+    }
+    talk = conversation(
+        said("assistant", canvas, recipient="canmore.create_textdoc"), said("assistant") | {"content": novel}
+    )
+    assert "missing from the page" in wiki.import_chatgpt(export(talk)).warnings[0]
+    assert imported(PAGE).endswith("(canvas: Plan)\n\nFire on Monday.")

@@ -8,6 +8,7 @@ import pytest
 from pypdf import PdfWriter
 
 from obsidian_bridge.imports.formats import read_document
+from tests.imports.pdf_files import pdf_of
 
 WRAPPED = "before the surface closes, and a fast climb would crack the thicker pieces on the lower shelf."
 CHINESE = "因为黏土中残留的水分需要在表面封闭之前排出，否则下层较厚的器物会开裂，整批作品都要重新制作"
@@ -22,24 +23,6 @@ def words(text):
 def saved(writer):
     writer.write(file := io.BytesIO())
     return file.getvalue()
-
-
-def pdf_of(*pages, fields=()):
-    """A PDF whose pages have these drawing commands."""
-    font = b"/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
-    kids = b" ".join(b"%d 0 R" % (3 + 2 * n) for n in range(len(pages)))
-    form = b" ".join(b"%d 0 R" % (3 + 2 * len(pages) + n) for n in range(len(fields)))
-    objects = [
-        b"<</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[%b]>>>>" % form,
-        b"<</Type/Pages/Kids[%b]/Count 9>>" % kids,
-    ]
-    for page in pages:
-        objects += [
-            b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 400 400]%b/Contents %d 0 R>>" % (font, len(objects) + 2),
-            b"<</Length %d>>stream\n%b\nendstream" % (len(page), page),
-        ]
-    body = b"".join(b"%d 0 obj\n%b\nendobj\n" % pair for pair in enumerate([*objects, *fields], 1))
-    return b"%%PDF-1.4\n%btrailer\n<</Root 1 0 R>>\nstartxref\n0\n%%%%EOF" % body
 
 
 def encrypted(data, password):
@@ -105,18 +88,21 @@ def test_word_keeps_its_structure_images_and_original(wiki, vault, save, sample,
 
 
 def test_what_word_has_and_the_page_lacks_is_named(sample):
-    equation = b'<w:p><m:oMath xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math"/></w:p>'
+    chart = b'<w:p><c:chart xmlns:c="http://schemas.openxmlformats.org/drawingml/2006/chart"/></w:p>'
     with (
         zipfile.ZipFile(io.BytesIO(sample("kiln.docx"))) as old,
         zipfile.ZipFile(file := io.BytesIO(), "w") as new,
     ):
         for name in old.namelist():
-            new.writestr(name, old.read(name).replace(b"<w:body>", b"<w:body>" + equation))
-    assert "has equations" in read_document("kiln.docx", file.getvalue()).remarks[0]
+            new.writestr(name, old.read(name).replace(b"<w:body>", b"<w:body>" + chart))
+    assert "has charts" in read_document("kiln.docx", file.getvalue()).remarks[0]
 
 
-@pytest.mark.parametrize(("name", "library"), [("kiln.pdf", "pypdf"), ("kiln.docx", "mammoth")])
+@pytest.mark.parametrize(
+    ("name", "library"), [("kiln.pdf", "pdfminer.pdfdocument"), ("kiln.docx", "mammoth")]
+)
 def test_a_damaged_file_and_a_missing_extra_are_told_apart(refusal, sample, monkeypatch, name, library):
     assert refusal(read_document, name, sample(name)[:3000]).code == "bad-file"
+    monkeypatch.delitem(sys.modules, "obsidian_bridge.imports.pdf", raising=False)
     monkeypatch.setitem(sys.modules, library, None)
     assert 'pip install ".[documents]"' in refusal(read_document, name, sample(name)).hint

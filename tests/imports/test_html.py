@@ -3,6 +3,11 @@ import pytest
 from obsidian_bridge.imports.formats import read_document
 
 SENTENCE = "The first firing is slow, because water that is bound in the clay has to leave it."
+TO_DO = '<ul class="to-do-list"><li><div class="checkbox checkbox-{}"></div> <span>{}</span></li></ul>'
+STREAMED = """<main><p>A</p><!--$?--><template id="B:0"></template><p>Loading</p><!--/$--><p>End</p></main>
+    <div hidden id="S:0"><p>The essay</p></div>"""
+SAVED = """<link rel=canonical href="https://example.com/w/Kiln">
+    <p><a href="/w/Clay">Clay</a> <img src="kiln_files/a.png">"""
 
 
 def markdown(html, **options):
@@ -28,12 +33,39 @@ def markdown(html, **options):
         ("<li><input type=checkbox checked> Load<li><input type=checkbox> Fire", "- ☑ Load\n- ☐ Fire"),
         ("<html><body><p>In</p></body></html><p>After</p>", "In\n\nAfter"),
         ("<table><tr><td><h1>Kiln</h1><p>Text</p></td><td>Side</td></tr></table>", "# Kiln\n\nText\n\nSide"),
+        ("<ol type=a start=2><li>Load<li>Fire</ol>", "- b. Load\n- c. Fire"),
+        ("<ol><li>Load<li value=5>Fire</ol>", "1. Load\n- 5. Fire"),
+        ("<ol reversed><li>Load<li>Fire</ol>", "2. Load\n- 1. Fire"),
+        ('450<span style="vertical-align: super">2</span>', "450<sup>2</sup>"),
+        ("<style>p .c3{text-decoration:line-through}</style><p><span class=c3>40</span>50", "~~40~~50"),
+        ('<span style="display:none">0007</span>450', "450"),
+        (TO_DO.format("on", "Load") + TO_DO.format("off", "Fire"), "- ☑ Load\n\n- ☐ Fire"),
+        ("<p><span role=checkbox aria-checked=true></span>Load", "☑ Load"),
+        ('<pre><span class="linenos">1</span>10.0.0.5\n</pre>', "```\n10.0.0.5\n```"),
+        ('<pre><span style="user-select:none">1</span>10.0.0.5</pre>', "```\n10.0.0.5\n```"),
+        ("<table><tr><td class=gutter><pre>1\n2</pre><td><pre>a\nb</pre></table>", "```\na\nb\n```"),
+        ("<table><tr><td class=blob-num>1<td class=blob-code>  a</table>", "```\n  a\n```"),
+        ("<code class=language-sh><pre>ls\npwd</pre></code>", "```sh\nls\npwd\n```"),
+        ("<pre><div>1</div><div>2<br>3</div></pre>", "```\n1\n2\n3\n```"),
+        ("<div role=tabpanel>Mac</div><div role=tabpanel hidden>Linux</div><p hidden>Oops", "Mac\n\nLinux"),
+        (STREAMED, "A\n\nThe essay\n\nEnd"),
+        ("<div><template shadowrootmode=open><p>Inside</p></template></div>", "Inside"),
+        ('<p>So <script type="math/tex">x^2</script>', "So $x^2$"),
+        (SAVED, "[Clay](https://example.com/w/Clay) ![](kiln_files/a.png)"),
         ("<p>" + "<font>a " * 600 + "end", "a " * 600 + "end"),
     ],
     ids=lambda value: value[:20],
 )
 def test_markdown_shows_what_the_browser_did(html, expected):
-    assert markdown(html) == expected
+    document = read_document("page.html", html.encode())
+    assert (document.text, document.remarks) == (expected, ())
+
+
+def test_text_that_is_left_out_and_numbers_that_may_be_glued_are_named():
+    page = f"<main><p>{SENTENCE}</p></main><div><p>{SENTENCE.replace('clay', 'glaze')}</p></div>"
+    assert "50% of its words, as glaze" in read_document("a.html", page.encode()).remarks[0]
+    price = b'<p><span class="whole">19</span><span class="cents">99</span>'
+    assert "which the page has: 1999." in read_document("a.html", price).remarks[0]
 
 
 def test_every_value_stays_under_its_heading():
