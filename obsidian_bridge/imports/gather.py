@@ -16,8 +16,10 @@ from obsidian_bridge.imports.document import Document, require_import_size
 from obsidian_bridge.imports.files import Files, read_file
 from obsidian_bridge.imports.formats import FOLDER_SUFFIXES, read_document
 from obsidian_bridge.imports.links import with_web_links
+from obsidian_bridge.imports.revisions import text_item
 from obsidian_bridge.imports.source import Source, hash_of, short_title
 from obsidian_bridge.imports.text import read_markdown
+from obsidian_bridge.pages.frontmatter import written_key
 from obsidian_bridge.pages.model import FOLDERS, fold_key
 from obsidian_bridge.pages.values import read_date
 from obsidian_bridge.results.progress import track
@@ -25,7 +27,7 @@ from obsidian_bridge.session.context import Context
 from obsidian_bridge.text import limits
 
 _URL = re.compile(r"\s*[a-z][a-z0-9+.-]+://", re.IGNORECASE)
-_DATE_KEYS = ("updated", "updatedat", "timestamp", "date")
+_DATE_KEYS = ("generated", "updated", "updatedat", "timestamp", "date")
 
 
 def gather(ctx: Context, names: Sequence[str], title: str | None) -> Batch:
@@ -56,14 +58,13 @@ def gather(ctx: Context, names: Sequence[str], title: str | None) -> Batch:
     return batch
 
 
-def gather_text(text: str, title: str) -> Batch:
-    """Text has no origin to be updated from, so other text under the same title is another page."""
+def gather_text(ctx: Context, text: str, title: str) -> Batch:
     document = read_markdown("The text", text)
     if not text.strip():
         raise UsageError("empty-source", "The text is empty.", "Give the Markdown or plain text to store.")
     origin = "text:" + hash_of(f"{title}\n{text}")[-16:]
     source = replace(source_of(document, "text", origin, hash_of(text), title), title=title)
-    return Batch([Item(source, remarks=document.remarks)])
+    return Batch([text_item(ctx.catalogue, source, document.remarks)])
 
 
 def source_of(document: Document, source_type: str, origin: str, content_hash: str, name: str) -> Source:
@@ -163,6 +164,9 @@ def _original(document: Document, stem: str, data: bytes) -> tuple[str, bytes] |
 
 def _own_date(document: Document) -> datetime | None:
     values = {fold_key(key): value for key, value in document.properties.items()}
+    generated = values.pop("generated", None)  # OKF's `generated: {by, at}`
+    if isinstance(generated, dict):
+        values["generated"] = generated.get(written_key(generated, "at"))
     for key in _DATE_KEYS:
         with suppress(KeyError, UsageError):
             return datetime.fromisoformat(f"{read_date(values[key])}T12:00Z")

@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
+from typing import Any
 
-from obsidian_bridge.errors import WikiError
+from obsidian_bridge.errors import UsageError, WikiError
 from obsidian_bridge.imports.batch import Batch, Item
 from obsidian_bridge.imports.files import Files, read_file
 from obsidian_bridge.imports.formats import read_document
 from obsidian_bridge.imports.gather import files_in, require_total_size, source_of
 from obsidian_bridge.imports.source import hash_of
 from obsidian_bridge.pages.frontmatter import written_key
+from obsidian_bridge.pages.model import fold_key
 from obsidian_bridge.pages.names import slug
+from obsidian_bridge.pages.values import read_date
 from obsidian_bridge.results.progress import track
 from obsidian_bridge.session.context import Context
 
@@ -34,7 +39,7 @@ def gather_okf(ctx: Context, bundle: Path) -> Batch:
     bundle_id = _declared_id(folder / "index.md") if folder / "index.md" in found else None
     for file in track(concepts, "Reading concepts", ctx.progress):
         with batch.skipping(str(file)):
-            batch.items.append(_concept(file, folder, bundle_id))
+            batch.items.append(_concept(file, folder, bundle_id, ctx.today()))
     return batch
 
 
@@ -47,7 +52,7 @@ def _declared_id(index: Path) -> str | None:
     return str(properties.get("id") or properties.get("okf_id") or "").strip() or None
 
 
-def _concept(file: Path, folder: Path, bundle_id: str | None) -> Item:
+def _concept(file: Path, folder: Path, bundle_id: str | None, today: date) -> Item:
     data = read_file(file)
     document = read_document(str(file), data)
     concept_type = str(document.properties.get(written_key(document.properties, "type") or "") or "").strip()
@@ -69,7 +74,20 @@ def _concept(file: Path, folder: Path, bundle_id: str | None) -> Item:
         page_id=_page_id(bundle_id, concept_id) if bundle_id else None,
         fields={"okfConceptId": concept_id, "okfType": concept_type},
     )
-    return Item(source, file, folder, remarks=document.remarks, relationship="okf-link")
+    remarks = (*document.remarks, *_lifecycle(document.properties, today))
+    return Item(source, file, folder, remarks=remarks, relationship="okf-link")
+
+
+def _lifecycle(properties: Mapping[str, Any], today: date) -> Iterator[str]:
+    """Both keys also stay on the page, where search and lint read them."""
+    values = {fold_key(key): value for key, value in properties.items()}
+    if str(values.get("status")).strip().lower() == "deprecated":
+        yield "is deprecated, by its `status`."
+    try:
+        if values.get("staleafter") and (day := read_date(values["staleafter"])) <= today.isoformat():
+            yield f"has been stale since {day}, by its `stale_after`."
+    except UsageError as error:
+        yield f"has a `stale_after` that cannot be read. {error.message}"
 
 
 def _page_id(bundle_id: str, concept_id: str) -> str:

@@ -47,7 +47,7 @@ def ingest_text(
     dry_run: bool = False,
     allow_secrets: bool = False,
 ) -> ImportResult:
-    batch = gather_text(text, clean_title(title))
+    batch = gather_text(ctx, text, clean_title(title))
     return _land(ctx, "ingest", batch, actor=actor, dry_run=dry_run, allow_secrets=allow_secrets)
 
 

@@ -105,7 +105,20 @@ def test_text_is_stored_once(wiki):
     first = wiki.ingest_text("Forty tiles.", "窑炉")
     assert first.pages[0].path == "sources/窑炉.md"
     assert not wiki.ingest_text("Forty tiles.", "窑炉").changed
-    assert wiki.ingest_text("Fifty tiles.", "窑炉").pages[0].path == "sources/窑炉-2.md"
+
+
+def test_revised_text_updates_its_page_and_other_text_replaces_nothing(wiki, vault, imported):
+    wiki.ingest_text("The kiln holds forty tiles.", "Kiln")
+    page = vault / "sources/kiln.md"
+    page.write_bytes(page.read_bytes().replace(b"human:start -->", b"human:start -->\nMy own count."))
+    revised = wiki.ingest_text("The kiln holds fifty tiles.", "Kiln")
+    assert [(p.path, p.status) for p in revised.pages] == [("sources/kiln.md", "updated")]
+    assert "revision of sources/kiln.md" in revised.warnings[0]
+    other = wiki.ingest_text("Order more gloves on Monday.", "Kiln")
+    assert other.pages[0].path == "sources/kiln-2.md" and "Was it meant to replace" in other.warnings[0]
+    assert wiki.ingest_text("Order more gloves on Friday.", "Kiln").pages[0].path == "sources/kiln-2.md"
+    assert imported("sources/kiln.md") == "The kiln holds fifty tiles."
+    assert b"My own count." in page.read_bytes()
 
 
 def test_revert_takes_back_pages_and_attachments(wiki, cli, inbox, save, git):

@@ -73,3 +73,12 @@ def test_a_bundle_with_an_id_is_the_same_wherever_it_is_unpacked(wiki, bundle, t
 def test_what_is_no_bundle_is_refused(wiki, save, refusal):
     index = save("index.md", "# Empty")
     assert {refusal(wiki.import_okf, path).code for path in (index, index.parent)} == {"bad-bundle"}
+
+
+def test_the_date_and_lifecycle_of_version_0_2_are_read(wiki, vault, save):
+    head = "type: Table\ntimestamp: 2020-01-01\ngenerated: {by: human:mei, at: 2021-07-26T04:12:00Z}"
+    file = save("old.md", f"---\n{head}\nstatus: deprecated\nstale_after: 2022-01-01T00:00:00Z\n---\nText")
+    deprecated, stale = wiki.import_okf(file.parent).warnings[:2]
+    assert "is deprecated" in deprecated and "stale since 2022-01-01" in stale
+    fields = read_frontmatter((vault / "concepts/old.md").read_text(encoding="utf-8")).value
+    assert (fields["updated"], fields["status"]) == ("2021-07-26", "deprecated")
