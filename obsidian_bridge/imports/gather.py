@@ -21,10 +21,10 @@ from obsidian_bridge.imports.source import Source, hash_of, short_title
 from obsidian_bridge.imports.text import read_markdown
 from obsidian_bridge.pages.frontmatter import written_key
 from obsidian_bridge.pages.model import FOLDERS, fold_key
-from obsidian_bridge.pages.values import read_date
 from obsidian_bridge.results.progress import track
 from obsidian_bridge.session.context import Context
 from obsidian_bridge.text import limits
+from obsidian_bridge.text.dates import read_date
 
 _URL = re.compile(r"\s*[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _DATE_KEYS = ("generated", "updated", "updatedat", "timestamp", "date")

@@ -18,9 +18,9 @@ from obsidian_bridge.imports.source import hash_of
 from obsidian_bridge.pages.frontmatter import written_key
 from obsidian_bridge.pages.model import fold_key
 from obsidian_bridge.pages.names import slug
-from obsidian_bridge.pages.values import read_date
 from obsidian_bridge.results.progress import track
 from obsidian_bridge.session.context import Context
+from obsidian_bridge.text.dates import read_date
 
 _RESERVED = ("index.md", "log.md")
 

@@ -8,7 +8,6 @@ import reprlib
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.results.claims import Status
 from obsidian_bridge.text.dates import as_typed
-from obsidian_bridge.text.dates import read_date as read_date
 
 _STATUSES: dict[str, Status] = {
     "active": "active",
