@@ -25,6 +25,7 @@ UNREADABLE = "\ufffd"
 _LOOKALIKES = re.compile(r"[\ufb00-\ufb06\u2f00-\u2fd5]")
 _NO_LETTER = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\uf8ff]")
 _THIN = 2.5  # points: a box that is thinner is a line
+_WIDEST_RULE = 5
 _MOST_GLYPHS = 500_000  # of one page
 
 
@@ -90,6 +91,8 @@ class _Recorder(PDFTextDevice):
         self.drawing.has_pictures = True
 
     def paint_path(self, state: Any, stroke: bool, fill: bool, evenodd: bool, path: Sequence[Any]) -> None:
+        if stroke and not fill and state.linewidth > _WIDEST_RULE:
+            return  # a band of colour
         for points in _outlines(path):
             points = [apply_matrix_pt(self.ctm or (1, 0, 0, 1, 0, 0), point) for point in points]
             (x0, x1), (y0, y1) = ((min(axis), max(axis)) for axis in zip(*points, strict=True))

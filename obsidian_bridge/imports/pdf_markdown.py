@@ -81,7 +81,8 @@ def _is_wrapped(lines: list[Line], index: int, leading: float) -> bool:
     nearby = lines[max(index - 4, 0) : index + 3]
     margin = max(other.right for other in nearby if other is above or other.left < above.right)
     width = above.right - above.left
-    first_word = (line.right - line.left) * len(line.text.split()[0]) / len(line.text)
+    letters = 1 if is_unspaced(line.text[0], line.text[1:]) else len(line.text.partition(" ")[0])
+    first_word = (line.right - line.left) * letters / len(line.text)
     is_full = margin - above.right < first_word + 2 * line.size and width > 0.6 * (margin - above.left)
     is_full = is_full and width > _NARROWEST_COLUMN * above.size
     return is_full or (runs_on and width > 0.5 * (margin - above.left) and " " in above.text)

@@ -33,6 +33,7 @@ def all_issues(ctx: Context, facts: VaultFacts, conflicts: OpenConflicts) -> lis
             *_conflict_issues(facts, conflicts),
             *drift_issues(ctx, facts),
             *_stale_claims(ctx, facts),
+            *_stale_pages(ctx, facts),
         ]
     )
 
@@ -46,6 +47,16 @@ def _stale_claims(ctx: Context, facts: VaultFacts) -> Iterator[Issue]:
                 state = "" if claim.believed else ", and marked stale with nothing in its place"
                 message = f'Last updated {claim.updated}, {days} days ago{state}: "{excerpt(claim.text)}"'
                 yield issue("stale-claim", page.path, claim.line, message, claim.id)
+
+
+def _stale_pages(ctx: Context, facts: VaultFacts) -> Iterator[Issue]:
+    today = ctx.today().isoformat()
+    for page in facts.pages.values():
+        if page.stale_after and page.stale_after[0] <= today:
+            day, line = page.stale_after
+            yield issue(
+                "stale-page", page.path, line, f"By its `stale_after`, it has been stale since {day}."
+            )
 
 
 def _duplicate_ids(ctx: Context, facts: VaultFacts) -> Iterator[Issue]:

@@ -52,6 +52,7 @@ def examine(page: Page, around: VaultView) -> PageFacts:
         reads=tuple(around.reads),
         prose=prose_checksum(page.text),
         revised=_revised(page),
+        stale_after=_stale_after(page),
         beliefs=crc32(ascii(beliefs).encode()),
     )
 
@@ -153,6 +154,13 @@ def _revised(page: Page) -> str | None:
             if (arrived := page.value(key)) and read_date(arrived) == page.updated:
                 return None
     return page.updated
+
+
+def _stale_after(page: Page) -> tuple[str, int] | None:
+    with suppress(UsageError):
+        if day := page.value("stale_after"):
+            return read_date(day), key_line(page, "stale_after")
+    return None
 
 
 def _directory(page: Page) -> dict[str, Any]:

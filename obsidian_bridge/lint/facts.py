@@ -58,6 +58,7 @@ class PageFacts(msgspec.Struct, array_like=True, gc=False):
     reads: tuple[str, ...]
     prose: int  # a checksum of the text that a claim could cite
     revised: str | None  # the date on which a source says that it was changed
+    stale_after: tuple[str, int] | None  # the day from which it says that it is stale, and that line
     beliefs: int  # a checksum of all that the search for contradictions reads
 
     def block_of(self, claim_id: str | None) -> str:

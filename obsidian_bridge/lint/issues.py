@@ -38,6 +38,7 @@ CODES: dict[str, tuple[Severity, Category]] = {
     "ambiguous-link": ("warning", "links"),
     "open-question": ("warning", "open-questions"),
     "stale-claim": ("warning", "quality"),
+    "stale-page": ("warning", "quality"),
     "claim-low-confidence": ("warning", "quality"),
     "low-confidence": ("warning", "quality"),
     "duplicate-claim": ("warning", "quality"),

@@ -14,6 +14,7 @@ _OUR_HEADINGS = re.compile(r"^## (?:Claims|Related|Notes)[ \t]*\r?$", re.MULTILI
 # The parts of a link or a tag that a reader does not see.
 _UNSEEN = re.compile(r"\]\([^()\s]*+\)|\[\[[^\[\]|\n]*+\||</?[a-z]++ ?/?>")
 _WORD = re.compile(rf"\d++(?:[.,]\d++)*+|[{UNSPACED}]|[^\W\d_{UNSPACED}]++")
+_HYPHEN = re.compile(r"(?<=[^\W\d])[-‐\u00ad]\s*(?=[^\W\d])")
 _OMISSION = re.compile(r"\.{3,}|…+")
 
 
@@ -30,12 +31,13 @@ def quotable_words(text: str) -> str:
 def holds_quote(words: str, quote: str) -> bool:
     """Whether `quotable_words` has the quote's words in a row. An ellipsis in it stands for any words."""
     position = 0
-    for part in map(_words, _OMISSION.split(quote)):
-        if part.strip():
-            position = words.find(part, position)
-            if position < 0:
+    for part in _OMISSION.split(quote):
+        # A PDF does not say whether the hyphen at a line's end belongs to the word.
+        if pieces := [re.escape(found) for piece in _HYPHEN.split(part) if (found := _words(piece).strip())]:
+            match = re.compile(f" {' ?'.join(pieces)}(?= )").search(words, position)
+            if match is None:
                 return False
-            position += len(part) - 1
+            position = match.end()
     return True
 
 

@@ -14,6 +14,7 @@ from obsidian_bridge.imports.chatgpt import gather_chatgpt
 from obsidian_bridge.imports.gather import gather, gather_text
 from obsidian_bridge.imports.okf import gather_okf
 from obsidian_bridge.imports.secrets import refusal, secret_notices
+from obsidian_bridge.imports.source import Source
 from obsidian_bridge.operations.apply.pages import clean_title
 from obsidian_bridge.operations.compile import compile_vault
 from obsidian_bridge.results.imports import ImportedPage, ImportResult
@@ -90,7 +91,7 @@ def _land(
     changed = [item for item, page in zip(batch.items, pages, strict=True) if page.status != "unchanged"]
     _warn(ctx, [f"{notice} Git remembers what it commits; if it is real, replace it." for notice in secrets])
     _warn(ctx, [f"Skipped: {skipped.message} {skipped.hint}" for skipped in batch.skipped])
-    _warn(ctx, [f"{item.source.origin} {remark}" for item in changed for remark in item.remarks])
+    _warn(ctx, [f"{_name(item.source)} {remark}" for item in changed for remark in item.remarks])
     if applied.commit and ctx.settings.ingest.auto_index:
         with ctx.optional("The import is saved, but the index is behind"):
             compile_vault(ctx)
@@ -102,6 +103,10 @@ def _land(
         dry_run=dry_run,
         diff=applied.draft.diff() if dry_run else None,
     )
+
+
+def _name(source: Source) -> str:
+    return "The text" if source.type == "text" else source.origin
 
 
 def _subject(pages: Sequence[ImportedPage]) -> str:

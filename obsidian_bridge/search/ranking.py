@@ -42,7 +42,7 @@ WITH_VECTORS = Weights(page=0.3, passage=0.33, words=0.05, meaning=0.45)  # a ho
 _NEARNESS, _TITLE, _DATE = 0.1, 0.15, 0.1
 _PASSAGES_A_SECTION = 2  # that go on to be aligned with the query
 _UNSTATED_CONFIDENCE = 0.7
-_STATUS = {"contested": 0.95, "stale": 0.6, "superseded": 0.5}
+_STATUS = {"contested": 0.95, "stale": 0.6, "superseded": 0.5, "deprecated": 0.5}
 _ROLE = {"evidence": 0.75, "properties": 0.8}  # citing or listing a thing is less than saying it
 
 # What each mode favours, as a label of the keyword index.

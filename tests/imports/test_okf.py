@@ -82,3 +82,10 @@ def test_the_date_and_lifecycle_of_version_0_2_are_read(wiki, vault, save):
     assert "is deprecated" in deprecated and "stale since 2022-01-01" in stale
     fields = read_frontmatter((vault / "concepts/old.md").read_text(encoding="utf-8")).value
     assert (fields["updated"], fields["status"]) == ("2021-07-26", "deprecated")
+    assert "stale-page" in [issue.code for issue in wiki.lint().issues]
+    save("up-to-date.md", "---\ntype: Table\nstatus: stable\n---\nText, and more")
+    wiki.import_okf(file.parent)
+    assert [found.path for found in wiki.search("Text").results] == [
+        "concepts/up-to-date.md",
+        "concepts/old.md",
+    ]

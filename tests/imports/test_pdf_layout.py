@@ -1,6 +1,7 @@
 import pytest
 
 from obsidian_bridge.imports.formats import read_document
+from obsidian_bridge.lint.prose import holds_quote, quotable_words
 from tests.imports.pdf_files import pdf_of
 
 LONG = "The heat of the kiln is measured at the back wall with a"
@@ -50,3 +51,10 @@ def test_the_page_says_what_is_drawn(case):
     document = read_document("a.pdf", pdf_of(commands.encode()))
     assert document.text == expected
     assert len(document.remarks) == (case == "unnamed")
+
+
+@pytest.mark.parametrize("quote", ["with a thermocouple", "with a thermo-couple", "a thermo-\ncouple"])
+def test_a_broken_word_is_quotable_in_each_spelling(quote):
+    text = read_document("a.pdf", pdf_of(CASES["broken word"][0].encode())).text
+    assert holds_quote(quotable_words(text), quote)
+    assert not holds_quote(quotable_words(text), quote.replace("couple", "coup"))
