@@ -46,6 +46,7 @@ _Lookup = Annotated[str, About(tool="The page's id, path or title.")]
 _Title = Annotated[str, About(tool="The page's title.")]
 _Body = Annotated[str, About("The Markdown text.", "Markdown.", from_file=True)]
 _ClaimId = Annotated[str, About(tool="A claim's id, or PAGE#ID.", also=("id", "lookup"))]
+_TwoClaims = Annotated[Sequence[str], About(tool="The two claims.", metavar="CLAIM_ID CLAIM_ID", arguments=2)]
 _Confidence = Annotated[
     Confidence | None, About("From 0 to 1, or a percentage.", "From 0 to 1.", metavar="N")
 ]
@@ -210,6 +211,18 @@ class RenamePage:
 
 
 @dataclass(frozen=True)
+class Dispute:
+    """Record that two claims conflict: both become contested.
+
+    Lint reports the pair on every device until it is resolved or dismissed.
+    """
+
+    op: ClassVar[str] = "dispute"
+    form: ClassVar[Form] = Form("dispute", "disputes", "Two claims cannot both be true; the owner decides.")
+    claim_ids: _TwoClaims
+
+
+@dataclass(frozen=True)
 class Resolve:
     """Settle a dispute: the first claim supersedes the others."""
 
@@ -230,9 +243,7 @@ class Dismiss:
 
     op: ClassVar[str] = "dismiss"
     form: ClassVar[Form] = Form("dismiss", "disputes", "Two claims do not conflict after all.")
-    claim_ids: Annotated[
-        Sequence[str], About(tool="The two claims.", metavar="CLAIM_ID CLAIM_ID", arguments=2)
-    ]
+    claim_ids: _TwoClaims
 
 
 @dataclass(frozen=True)
@@ -253,6 +264,7 @@ Op = (
     | CreateSynthesis
     | UpdateMetadata
     | RenamePage
+    | Dispute
     | Resolve
     | Dismiss
     | Revert

@@ -119,6 +119,9 @@ class Draft:
 
     def delete(self, path: str) -> None:
         self.ctx.policy.check_write(path)
+        self.delete_unchecked(path)
+
+    def delete_unchecked(self, path: str) -> None:
         self._file(path).now = None
         if is_listed_page(path):
             self.staged_pages[path] = None

@@ -17,7 +17,6 @@ from obsidian_bridge.results.claims import ClaimInfo
 from obsidian_bridge.results.lint import Cluster, DoubtedClaim, ReviewQueue
 from obsidian_bridge.wiki import Wiki
 
-_MOST_SIDES = 9  # one digit each
 _SKIP_KEYS = (" ", "\r", "\n")
 _CLAIM_CHOICES = {"t": "still true", "f": "no longer true", "e": "edit", "r": "retract"}
 
@@ -45,37 +44,35 @@ class Reviewer:
         self._out.print(f"\n{counted(self._commits, 'decision')} saved.", style="bold")
 
     def _settle(self, cluster: Cluster, title: str) -> None:
-        """A winner replaces only the claims that contradict it. What is still in dispute is asked next."""
+        """One pair at a time, so that a false alarm beside a real conflict costs no true claim."""
         claims = {_reference(claim): claim for claim in cluster.claims}
         pairs = [(f"{p.a_path}#{p.a}", f"{p.b_path}#{p.b}", p.reason) for p in cluster.contradictions]
-        while pairs:
-            sides = list(dict.fromkeys(side for pair in pairs for side in pair[:2]))[:_MOST_SIDES]
-            shown = [pair for pair in pairs if pair[0] in sides and pair[1] in sides]
-            sides = [side for side in sides if any(side in pair for pair in shown)]
-            self._show_dispute(title, [claims[side] for side in sides], sides, shown)
-            choices = {str(number): "is right" for number in range(1, len(sides) + 1)}
-            key = self._ask(choices | {"n": "no conflict"})
-            if key is None:
-                return
-            decision: list[ops.Op]
+        waiting, asked = list(pairs), 0
+        skipped: list[_Pair] = []
+        while waiting:
+            pair = waiting.pop(0)
+            sides, asked = pair[:2], asked + 1
+            self._heading(f"{title}, pair {asked}" if len(pairs) > 1 else title, pair[2])
+            for number, side in enumerate(sides, 1):
+                self._show_claim(f"{number}", claims[side])
+            key = self._ask({"1": "is right", "2": "is right", "n": "no conflict"})
+            seen = [claims[side] for side in sides]
             if key == "n":
-                pairs = [pair for pair in pairs if pair not in shown]
-                cleared = [side for side in sides if not any(side in pair for pair in pairs)]
-                decision = [
-                    ops.UpdateClaim(c, status="active") for c in cleared if claims[c].status == "contested"
+                disputed = {side for other in (*waiting, *skipped) for side in other[:2]} | self._decided
+                cleared = [s for s in sides if s not in disputed and claims[s].status == "contested"]
+                decision: list[ops.Op] = [
+                    ops.Dismiss(sides),
+                    *(ops.UpdateClaim(s, status="active") for s in cleared),
                 ]
-                decision += [ops.Dismiss(pair[:2]) for pair in shown]
-                outcome = "Recorded as no conflict."
-            else:
-                winner = sides[int(key) - 1]
-                losers = [b if a == winner else a for a, b, _ in shown if winner in (a, b)]
-                pairs = [pair for pair in pairs if pair[0] not in losers and pair[1] not in losers]
-                decision = [ops.Resolve(winner, losers)]
-                outcome = f"{key} replaces {', '.join(str(sides.index(loser) + 1) for loser in losers)}."
-            if not self._apply(decision, [claims[side] for side in sides], outcome):
-                return
-            if key != "n":
-                self._decided |= {winner, *losers}
+                if self._apply(decision, seen, "Recorded as no conflict."):
+                    continue
+            elif key:
+                winner, loser = sides if key == "1" else sides[::-1]
+                if self._apply([ops.Resolve(winner, [loser])], seen, f"{key} replaces {3 - int(key)}."):
+                    self._decided |= {winner, loser}
+                    waiting = [other for other in waiting if loser not in other[:2]]
+                    continue
+            skipped.append(pair)
 
     def _check(self, doubted: DoubtedClaim, title: str) -> None:
         claim, name = doubted.claim, _reference(doubted.claim)
@@ -131,15 +128,6 @@ class Reviewer:
                 raise _QuitError
             if key in choices or key in _SKIP_KEYS:
                 return key if key in choices else None
-
-    def _show_dispute(
-        self, title: str, claims: list[ClaimInfo], sides: list[str], pairs: list[_Pair]
-    ) -> None:
-        self._heading(title, pairs[0][2] if len(pairs) == 1 else "")
-        for number, claim in enumerate(claims, 1):
-            self._show_claim(f"{number}", claim)
-        for a, b, reason in pairs if len(pairs) > 1 else ():
-            self._out.print(harmless(f"  {sides.index(a) + 1} and {sides.index(b) + 1}: {reason}"))
 
     def _heading(self, title: str, reason: str) -> None:
         self._out.print(Text.assemble("\n", (title, "bold"), harmless(f": {reason}") if reason else ""))

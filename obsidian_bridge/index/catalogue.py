@@ -152,6 +152,14 @@ class Catalogue(Tables):
         """By the claim's id or its block anchor."""
         return self._visible("SELECT DISTINCT path FROM claims WHERE anchor = ?", claim_anchor(claim_id))
 
+    def paths_with_status(self, status: str, since: str = "") -> list[str]:
+        """Pages that have a claim of this status; with `since`, one dated that day or later."""
+        if not since:
+            return self._visible("SELECT DISTINCT path FROM claims WHERE status = ?", status)
+        return self._visible(
+            "SELECT DISTINCT path FROM claims WHERE status = ? AND updated >= ?", status, since
+        )
+
     def claim_ids(self) -> list[str]:
         return [id_ for path, id_ in self.db.execute("SELECT path, id FROM claims") if not self._hides(path)]
 

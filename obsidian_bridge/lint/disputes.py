@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from obsidian_bridge.lint.dismissals import dismissal_path, dismissed_paths
+from obsidian_bridge.lint.dispute_records import recorded_pairs
 from obsidian_bridge.lint.facts import ClaimFacts, Held
 from obsidian_bridge.lint.store import VaultFacts
 from obsidian_bridge.lint.verdicts import Effort, Side, current_verdicts, text_checksum
@@ -61,9 +62,15 @@ def open_conflicts(ctx: Context, facts: VaultFacts, effort: Effort) -> OpenConfl
             return Held(facts.pages[side.path], claim)
         return None
 
-    contradictions = list(_merge_rivals(facts))
+    def recorded() -> Iterator[Pair]:
+        for sides in recorded_pairs(ctx):
+            a, b = (standing(Side(page.path, claim.id, text_checksum(claim.text))) for page, claim in sides)
+            if a and b:
+                yield Pair(a, b, 1.0, "recorded as a dispute")
+
+    rivals = {frozenset((pair.a.key, pair.b.key)): pair for pair in (*recorded(), *_merge_rivals(facts))}
+    contradictions = list(rivals.values())
     duplicates: list[Pair] = []
-    rivals = {frozenset((pair.a.key, pair.b.key)) for pair in contradictions}
     verdicts, behind = current_verdicts(ctx, facts, effort)
     for found in verdicts:
         a, b = standing(found.a), standing(found.b)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import Any
 
 from obsidian_bridge.errors import UsageError
@@ -12,6 +13,7 @@ from obsidian_bridge.mcp_server.tool import Tool
 from obsidian_bridge.wiki import Wiki
 
 _ADVICE = "wiki_history lists every change in full, and wiki_lint every conflict."
+_RELATED_CHARS, _LEAST_RELATED, _MOST_RELATED = 200, 3, 40
 # OpenClaw's one schema lets these through and ignores them.
 _UNUSED = {
     "create_synthesis": ("lookup",),
@@ -31,6 +33,7 @@ def _wiki_apply(wiki: Wiki, given: Json) -> Json:
     unused = [name for name in _UNUSED.get(str(given.get("op")), ()) if given.pop(name, None)]
     data = wiki.apply(*([given] if batch is None else batch), dry_run=dry_run, **options).to_json()
     data["warnings"] += [f"`{name}` was ignored: {data['operation']} does not use it." for name in unused]
+    _thin_related(data)
     removed = data["removedClaims"]
     if not removed or fits(data):
         return clipped(data, _ADVICE)
@@ -41,6 +44,28 @@ def _wiki_apply(wiki: Wiki, given: Json) -> Json:
         if fits(data | {"diff": ""}, ROOMY_BUDGET):
             break
     return clipped(data, _ADVICE, ROOMY_BUDGET)
+
+
+def _thin_related(data: Json) -> None:
+    """Makes room by dropping the farthest of each written claim, and then those of the last claims."""
+    whole = data["related"]
+    if not whole or fits(data):
+        return
+    seen: Counter[str] = Counter()
+    ranks = []
+    for claim in whole:
+        ranks.append(seen[claim["to"]])
+        seen[claim["to"]] += 1
+        if len(claim["text"]) > _RELATED_CHARS:
+            claim["text"] = claim["text"][:_RELATED_CHARS] + "…"
+        claim.pop("quote", None)
+    data["truncated"] = True
+    data["warnings"].append("`related` was cut to fit this reply. wiki_lint with `pairs` has the rest.")
+    places = sorted(range(len(whole)), key=ranks.__getitem__)[:_MOST_RELATED]
+    for count in range(len(places), min(len(places), _LEAST_RELATED) - 1, -1):
+        data["related"] = [whole[place] for place in sorted(places[:count])]
+        if fits(data):
+            return
 
 
 def _wiki_ingest(wiki: Wiki, given: Json) -> Json:
@@ -64,7 +89,7 @@ WIKI_APPLY = Tool(
     "Change the wiki",
     f"""Change the wiki. Each call is one Git commit, and repeating it makes no duplicate. Give `op` and its fields:
 {op_lines()}
-If the reply lists `conflicts`, your claim disagrees with or repeats another: check the sources, then resolve or dismiss, or tell the user.""",  # noqa: E501
+Read `related` in the reply, the claims nearest to yours: only you can tell if one repeats or contradicts it. Then update, resolve or dispute, or do nothing. `conflicts` lists the sure cases.""",  # noqa: E501
     Arguments(
         Argument(
             "ops",

@@ -10,6 +10,7 @@ from obsidian_bridge.vault.atomic import remove_abandoned
 
 def compile_vault(ctx: Context, *, quick: bool = True) -> CompileResult:
     """`quick` is for when this is a step of another command: see `refresh_dashboards`."""
+    from obsidian_bridge.conflicts.neighbours import file_claims
     from obsidian_bridge.operations.dashboard import refresh_dashboards
     from obsidian_bridge.operations.search import update_search_index
 
@@ -17,6 +18,8 @@ def compile_vault(ctx: Context, *, quick: bool = True) -> CompileResult:
         refresh_dashboards(ctx, quick=quick)
     with ctx.optional("The search index is behind, and the next search will update it"):
         update_search_index(ctx)
+    with ctx.optional("The index of related claims is behind, and the next write will update it"):
+        file_claims(ctx)
     for folder in (ctx.index.cache_dir, ctx.vault.root / "reports"):  # these are written without a journal
         if not folder.is_symlink():
             remove_abandoned(folder)

@@ -10,6 +10,7 @@ from zlib import crc32
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.lint.cache import code_checksum
 from obsidian_bridge.lint.dismissals import dismissed_paths
+from obsidian_bridge.lint.dispute_records import record_paths
 from obsidian_bridge.lint.verdicts import verdicts_version
 from obsidian_bridge.results.lint import DashboardResult
 from obsidian_bridge.session.context import Context
@@ -96,9 +97,9 @@ def _keeps_dashboards(ctx: Context) -> bool:
 def _inputs(ctx: Context) -> str:
     """All that the dashboards depend on besides the files in the catalogue."""
     head = ctx.repo.head() if ctx.repo.exists else None
-    dismissed = crc32(ascii(sorted(dismissed_paths(ctx.vault))).encode())
+    rulings = crc32(ascii(sorted(dismissed_paths(ctx.vault) | record_paths(ctx.vault))).encode())
     settings = (ctx.settings.lint, ctx.settings.vault.render_mode)
-    return ascii((ctx.today(), head, dismissed, settings, code_checksum()))
+    return ascii((ctx.today(), head, rulings, settings, code_checksum()))
 
 
 def _reached(ctx: Context, health: Health, own_writes: list[str]) -> Stamp | None:

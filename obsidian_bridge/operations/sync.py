@@ -13,6 +13,7 @@ from obsidian_bridge.errors import WikiError, as_wiki_error
 from obsidian_bridge.git.remote import Remote, Upstream, find_upstream
 from obsidian_bridge.git.repo import DETACHED, DETACHED_HINT
 from obsidian_bridge.git.sync_state import save_sync_state
+from obsidian_bridge.operations.apply.settling import settle_after_edits
 from obsidian_bridge.operations.compile import compile_vault
 from obsidian_bridge.operations.dashboard import refresh_dashboards
 from obsidian_bridge.results.sync import Commit, SyncResult
@@ -37,6 +38,9 @@ def sync(ctx: Context, *, allow: Sequence[str] = (), restore: bool = False) -> S
         if restore:
             with writing(ctx):
                 result.restored = held.restore(ctx)
+        with ctx.optional("Disputes that have lost a side were not settled"):
+            if commit := settle_after_edits(ctx, edited=result.committed):
+                _note(ctx, result, [commit])
         if ctx.settings.vault_mode == "bridge":
             _mirror_memory(ctx, result)
         if upstream:

@@ -20,6 +20,13 @@ class WriteConflict:
     claim: ClaimInfo
 
 
+@dataclass(frozen=True, kw_only=True)
+class RelatedClaim(ClaimInfo):
+    """A live claim that is near to a written one. Whether the two conflict is for the reader to say."""
+
+    to: str  # the written claim's id
+
+
 @dataclass(frozen=True)
 class Step:
     operation: str
@@ -41,6 +48,8 @@ class ApplyResult(Result):
     revision: str | None
     dry_run: bool
     conflicts: list[WriteConflict] = field(default_factory=list)
+    related: list[RelatedClaim] = field(default_factory=list)  # for each written claim, the nearest first
+    advice: str | None = optional()  # what to do about `related`
     removed_claims: list[ClaimInfo] = field(default_factory=list)
     steps: list[Step] | None = optional()
     diff: str | None = optional()

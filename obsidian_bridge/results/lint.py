@@ -60,6 +60,28 @@ class LintResult(Result):
 
 
 @dataclass(frozen=True)
+class PairedClaim:
+    id: str  # `PAGE#ID` where several pages have the id, so an op can take it as it is
+    page_title: str
+    text: str
+    updated: str | None
+
+
+@dataclass(frozen=True)
+class UnjudgedPair:
+    a: PairedClaim
+    b: PairedClaim
+    cursor: str  # goes on after this pair
+
+
+@dataclass(kw_only=True)
+class UnjudgedPairs(Result):
+    pairs: list[UnjudgedPair]  # the nearest first
+    remaining: int  # after these
+    next_cursor: str | None = optional()
+
+
+@dataclass(frozen=True)
 class DoubtedClaim:
     code: str  # lint's
     reason: str

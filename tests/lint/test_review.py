@@ -33,18 +33,19 @@ def old_claims(page, wiki, ago):
     wiki.sync()
 
 
-def test_one_key_settles_a_whole_dispute(dispute, wiki, press, found):
-    winner = wiki.review_queue().disputes[0].claims[1]
-    press("7x2")
-    assert wiki.get(winner.page_path).claims[0].status == "resolved"
+def test_a_dispute_is_settled_pair_by_pair(dispute, wiki, press, found):
+    press("7x21")  # the third pair goes with the first loser
+    assert sorted(wiki.get(name).claims[0].status for name in "abc") == ["resolved", "stale", "stale"]
     assert found() == []
 
 
-def test_a_winner_replaces_only_its_opponents(dispute, wiki, press):
-    wiki.apply(ops.Dismiss(["a", "c"]))
-    order = [claim.id for claim in wiki.review_queue().disputes[0].claims]
-    press(str(order.index("a") + 1))
-    assert [wiki.get(name).claims[0].status for name in "abc"] == ["resolved", "stale", "active"]
+def test_false_alarms_beside_a_real_conflict_cost_no_true_claim(old_claims, wiki, press):
+    wiki.apply(*(ops.Dispute(["c0", f"c{n}"]) for n in range(1, 5)))
+    pairs = wiki.review_queue().disputes[0].contradictions
+    press(["1" if pair.b == "c2" else " " if pair.b == "c4" else "n" for pair in pairs] + ["q"])
+    statuses = [claim.status for claim in wiki.get(KILN).claims]
+    assert statuses == ["contested", "active", "stale", "active", "contested"]
+    assert [(pair.a, pair.b) for pair in wiki.lint().contradictions] == [("c0", "c4")]
 
 
 def test_no_conflict_also_ends_a_merge_conflict(page, press, found):

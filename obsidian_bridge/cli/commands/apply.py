@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Iterator
 from dataclasses import is_dataclass
+from itertools import groupby
 from typing import IO, TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Context, FileText, Option, Typer
@@ -154,3 +155,9 @@ def render_apply(out: Console, result: ApplyResult) -> None:
             style="dim",
             soft_wrap=True,
         )
+    for to, related in groupby(result.related, key=lambda claim: claim.to):
+        out.print(f"Related to {to}:", style="dim", soft_wrap=True)
+        for claim in related:
+            out.print(f"  {claim.id}  {' '.join(claim.text.split())}", no_wrap=True, overflow="ellipsis")
+    if result.related:
+        out.print("If one conflicts: `apply resolve WINNER LOSER`, or `apply dispute A B`.", style="dim")

@@ -12,6 +12,7 @@ from obsidian_bridge.changes.transaction import Applied, apply_change
 from obsidian_bridge.errors import UsageError, WikiError
 from obsidian_bridge.git.sync_state import read_sync_state
 from obsidian_bridge.index.catalogue import PlacedClaim
+from obsidian_bridge.operations.apply.settling import settle_after_change
 from obsidian_bridge.pages.names import revision_of
 from obsidian_bridge.pages.resolve import is_url
 from obsidian_bridge.results.apply import ApplyResult, Step, WriteConflict
@@ -37,6 +38,7 @@ def apply(
 
     def plan(draft: Draft) -> list[Target]:
         targets = [_numbered(draft, op, number, len(operations)) for number, op in enumerate(operations, 1)]
+        settle_after_change(draft)
         if len(operations) > 1:
             draft.subject = None  # what one operation would say is not the whole story
         if expect is not None:
@@ -114,7 +116,12 @@ def _follow_up(ctx: Context, applied: Applied[list[Target]], result: ApplyResult
     """The change has landed; nothing here may make it look failed."""
     with ctx.optional("The change is saved, but was not checked against other claims"):
         _warn_of_missing_sources(ctx, applied)
-        result.conflicts = _conflicts(ctx, applied)
+        if written := _written_claims(ctx, applied):
+            from obsidian_bridge.operations.apply.related import ADVICE, related_claims
+
+            result.related = related_claims(ctx, written)
+            result.advice = ADVICE if result.related else None
+            result.conflicts = _conflicts(ctx, [(placed.path, placed.claim.id) for placed in written])
     with ctx.optional("The change is saved, but the state of sync is unknown"):
         state = read_sync_state(ctx.vault, ctx.repo, only_if_failed=True)
         if cause := ctx.policy.screened(state.last_error):
@@ -139,21 +146,21 @@ def _warn_of_missing_sources(ctx: Context, applied: Applied[list[Target]]) -> No
                         ctx.warn(f"The source `{source}` is not in the vault. Ingest it, or cite a URL.")
 
 
-def _conflicts(ctx: Context, applied: Applied[list[Target]]) -> list[WriteConflict]:
+def _written_claims(ctx: Context, applied: Applied[list[Target]]) -> list[PlacedClaim]:
     written = [
-        (change.page.path, claim.after.id)
+        PlacedClaim.on(change.page, claim.after)
         for change in applied.pages
         for claim in change.claims
         if claim.after and (claim.before is None or claim.before.text != claim.after.text)
     ]
-    if not written:
-        return []
     if len(written) > _MOST_CHECKED_CLAIMS:
         ctx.warn(
             f"Only the first {_MOST_CHECKED_CLAIMS} claims were checked for conflicts. Run lint for all."
         )
-        written = written[:_MOST_CHECKED_CLAIMS]
+    return written[:_MOST_CHECKED_CLAIMS]
 
+
+def _conflicts(ctx: Context, written: list[tuple[str, str]]) -> list[WriteConflict]:
     from obsidian_bridge.conflicts.detect import conflicts_with
 
     found = []

@@ -1,16 +1,37 @@
-"""Ends a dispute: one claim wins it, or the claims are found not to conflict."""
+"""Opens a dispute, and ends one: a claim wins it, or the claims are found not to conflict."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from obsidian_bridge.changes.draft import Draft, Target
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.lint.dismissals import dismissal_path, dismissal_text
+from obsidian_bridge.lint.dispute_records import Located, Party, record_file
 from obsidian_bridge.lint.issues import excerpt
 from obsidian_bridge.operations.apply.claims import replace_claim
-from obsidian_bridge.ops import Dismiss, Resolve
+from obsidian_bridge.operations.apply.settling import keep_contested, mark, settle_records
+from obsidian_bridge.ops import Dismiss, Dispute, Resolve
 from obsidian_bridge.session.lookup import claims_named, find_claim
+
+
+def dispute(draft: Draft, op: Dispute) -> Target:
+    sides = (page, a), (_, b) = _two_claims(draft, op.claim_ids, "A dispute")
+    for _, claim in sides:
+        if claim.status == "stale" or claim.superseded_by:
+            hint = "Set its status to active first, if it may be true after all."
+            raise UsageError("nothing-to-change", f"{claim.id} is stale, so there is no dispute.", hint)
+    if not draft.changes():
+        draft.subject = f"Dispute {a.id} and {b.id}"
+    draft.write_unchecked(*record_file(*(Party(c.id, on.id, _is_shared(draft, c.id)) for on, c in sides)))
+    draft.delete_unchecked(dismissal_path(a, b))  # the later ruling stands
+    for on, claim in sides:
+        if not mark(draft, on.path, claim.id, "contested"):
+            draft.ctx.warn(
+                f"The dispute is recorded, but {claim.id} is not marked: {on.path} cannot be written."
+            )
+    return Target(page.path, a.id)
 
 
 def resolve(draft: Draft, op: Resolve) -> Target:
@@ -19,37 +40,50 @@ def resolve(draft: Draft, op: Resolve) -> Target:
         raise UsageError("nothing-to-change", "No claim loses.", "Give the ids that the winner replaces.")
     is_alone = not draft.changes()
     page, winner = draft.find_claim(op.winner_id)
-    is_shared = len(claims_named(draft.ctx, winner.id, draft.staged_pages)[0]) > 1
-    successor = f"{page.path}#{winner.id}" if is_shared else winner.id
+    successor = f"{page.path}#{winner.id}" if _is_shared(draft, winner.id) else winner.id
     target = replace_claim(draft, page, winner, replace(winner, status="resolved", superseded_by=None))
+    losers = set()
     for loser_id in loser_ids:
         on, loser = draft.find_claim(loser_id)
         if (on.path, loser.id) == (page.path, winner.id):
             raise _same_claim(winner.id)
         replace_claim(draft, on, loser, replace(loser, status="stale", superseded_by=successor))
+        losers.add(loser.id)
+    keep_contested(draft, {winner.id, *losers})
     if is_alone:
         draft.subject = f"Resolve a dispute on {excerpt(page.title, 40)}: {winner.text}"
     return target
 
 
 def dismiss(draft: Draft, op: Dismiss) -> Target:
-    """No page is changed, so it works on pages that the caller can read but not write."""
-    if isinstance(op.claim_ids, str) or len(op.claim_ids) != 2:
-        raise UsageError("two-claims", "A dismissal is about two claims.", "Give exactly two claim ids.")
-    (page, a), (other, b) = (find_claim(draft.ctx, name, draft.staged_pages) for name in op.claim_ids)
-    if (page.path, a.id) == (other.path, b.id):
-        raise _same_claim(a.id)
+    """It works on pages that the caller can read but not write."""
+    sides = (page, a), (_, b) = _two_claims(draft, op.claim_ids, "A dismissal")
     if not draft.changes():
         draft.subject = f"Dismiss the conflict between {a.id} and {b.id}"
     path = dismissal_path(a, b)
     if draft.read(path) is None:
         draft.write_unchecked(path, dismissal_text(a, b))
-    for claim in (a, b):
-        if claim.status == "contested":
+    disputed = settle_records(draft, {a.id, b.id}, gone_counts=False)
+    for on, old in sides:
+        claim = find_claim(draft.ctx, f"{on.path}#{old.id}", draft.staged_pages)[1]
+        if claim.status == "contested" and (on.path, claim.id) not in disputed:
             draft.ctx.warn(
                 f"{claim.id} is still marked contested. Set its status to active if it is settled."
             )
     return Target(page.path, a.id)
+
+
+def _two_claims(draft: Draft, names: Sequence[str], what: str) -> tuple[Located, Located]:
+    if isinstance(names, str) or len(names) != 2:
+        raise UsageError("two-claims", f"{what} is about two claims.", "Give exactly two claim ids.")
+    (page, a), (other, b) = (find_claim(draft.ctx, name, draft.staged_pages) for name in names)
+    if (page.path, a.id) == (other.path, b.id):
+        raise _same_claim(a.id)
+    return (page, a), (other, b)
+
+
+def _is_shared(draft: Draft, claim_id: str) -> bool:
+    return len(claims_named(draft.ctx, claim_id, draft.staged_pages)[0]) > 1
 
 
 def _same_claim(claim_id: str) -> UsageError:

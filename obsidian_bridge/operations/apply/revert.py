@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from obsidian_bridge.changes.draft import Draft, Target
 from obsidian_bridge.history.undo_commit import Undo, plan_undo
+from obsidian_bridge.lint.dispute_records import FOLDER, read_records
 from obsidian_bridge.operations.apply.rename import mend_links
+from obsidian_bridge.operations.apply.settling import keep_contested
 from obsidian_bridge.ops import Revert
 from obsidian_bridge.pages.model import Page
 from obsidian_bridge.pages.parse import parse_page
@@ -15,10 +17,23 @@ def revert(draft: Draft, op: Revert) -> Target:
     commit, undos, target = plan_undo(draft, op.commit)
     if not draft.changes():
         draft.subject = f"Revert {commit.short}: {commit.subject}"
-    _stage(draft, undos)
+    records = [undo for undo in undos if undo.path.startswith(FOLDER)]
+    _stage(draft, [undo for undo in undos if undo not in records])
+    _stage_records(draft, records)
     if not draft.changes():
         draft.ctx.warn(f"Nothing is left to undo of {commit.short}.")
     return target
+
+
+def _stage_records(draft: Draft, undos: list[Undo]) -> None:
+    """Of disputes, which whoever may open one may also take back."""
+    undone = read_records((undo.path for undo in undos), draft.read)
+    for undo in undos:
+        draft.delete_unchecked(undo.path)
+        if undo.data is not None:
+            draft.write_unchecked(undo.new_path, undo.data)
+    if undone:
+        keep_contested(draft, {party.claim for record in undone.values() for party in record})
 
 
 def _stage(draft: Draft, undos: list[Undo]) -> None:

@@ -1,0 +1,32 @@
+"""`related` in the reply to a write."""
+
+from collections import Counter
+
+import pytest
+
+from obsidian_bridge import ops
+
+
+@pytest.fixture(autouse=True)
+def shelves(wiki):
+    entries = [ops.ClaimEntry(f"Shelf {name} holds glaze.", name) for name in "abcdefghijk"]
+    wiki.apply(ops.CreatePage("entity", "Shed", claims=[*entries, ops.ClaimEntry("The roof leaks.", "roof")]))
+
+
+def test_adding_or_rewording_gives_the_eight_nearest_others(wiki):
+    added = wiki.apply(ops.AddClaim("Shed", "The roof was mended.")).to_json()
+    assert [claim["to"] for claim in added["related"]] == [added["claimId"]] * 8
+    assert added["related"][0] == wiki.get("roof").to_json()["claims"][11] | {"to": added["claimId"]}
+    assert "dispute" in added["advice"]
+    assert wiki.apply(ops.UpdateClaim("a", "It leaks.")).related[0].id == "roof"
+    assert wiki.apply(ops.UpdateClaim("a", confidence=0.5)).related == []
+
+
+def test_a_batch_gets_fewer_each_and_older_claims_before_its_own(wiki):
+    related = wiki.apply(*(ops.AddClaim("Shed", f"Tile {n} of the roof is new.") for n in range(6))).related
+    assert set(Counter(claim.to for claim in related).values()) == {4}
+    assert not any("Tile" in claim.text for claim in related)
+
+
+def test_the_command_lists_them(cli):
+    assert "roof  The roof leaks." in cli("apply", "claim", "Shed", "The roof was mended.").out
