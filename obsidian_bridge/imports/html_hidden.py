@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from bs4 import BeautifulSoup, Comment, Tag
-from bs4.element import NavigableString, TemplateString
+from bs4.element import NavigableString, PageElement, TemplateString
 
 _STREAMED = re.compile(r"S:[0-9a-f]+$")
 _PANEL = re.compile(
@@ -52,10 +52,18 @@ def _place_streamed(soup: BeautifulSoup) -> None:
         place = places.pop(str(part["id"])[2:], None)
         if place is None or any(parent is part for parent in place.parents):
             continue
-        if str(place["id"]).startswith("B"):  # a stand-in follows, up to a closing comment
-            after = list(place.next_siblings)
-            end = next((n for n, node in enumerate(after) if isinstance(node, Comment) and node == "/$"), 0)
-            for stand_in in after[:end]:
-                stand_in.extract()
-        place.replace_with(part)
-        part.unwrap()
+        for stand_in in _stand_ins(place):
+            stand_in.extract()
+        place.insert_before(*part.contents[:])
+
+
+def _stand_ins(place: Tag) -> list[PageElement]:
+    """What is shown until the part arrives: from a `B:` up to a closing comment."""
+    found: list[PageElement] = []
+    for node in place.next_siblings if str(place["id"]).startswith("B") else ():
+        if isinstance(node, Comment) and node == "/$":
+            return found
+        if isinstance(node, Tag) and node.name == "template":
+            break
+        found.append(node)
+    return []
