@@ -17,6 +17,9 @@ Span = tuple[int, int]
 BLANK = "\x00"  # stands for each character of code, so that offsets and line numbers hold
 
 _MAY_HOLD_CODE = re.compile(r"```|~~~|^[ >]{0,8}(?: {4}|\t|<[A-Za-z]|<!--(?!.*-->)|\$\$)", re.MULTILINE)
+# The parser takes some 30 µs a line, and a page within the size limit can have millions.
+_MOST_PARSED_LINES = 30_000
+_FENCE_LINE = re.compile(r"^\ufeff? {0,3}(`{3,}+|~{3,}+)(.*\n?)", re.MULTILINE)
 _INLINE_TOKEN = re.compile(r"\\[\\`]|`+|\n(?=[ \t>]*+(?:\r?\n|[-*+#|] |#+ |\d+[.)] ))")
 _HEADING = re.compile(
     r"^\ufeff?[ >]*+(?:(#{1,6})[ \t]++(\S.*)|(?![-*+] |[|<\x00])(\S.*+)\n {0,3}(=++|-{2,}+)[ \t]*+\r?$)",
@@ -85,6 +88,8 @@ class _VerbatimTokens(list["Token"]):
 def verbatim_blocks(body: str) -> tuple[Verbatim, ...]:
     if not _MAY_HOLD_CODE.search(body):
         return ()
+    if body.count("\n") > _MOST_PARSED_LINES:
+        return tuple(_outer_fences(body))
     starts = Lines(body).starts
     source = body.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", " ")
     tokens, blocks = _VerbatimTokens(), []
@@ -96,6 +101,20 @@ def verbatim_blocks(body: str) -> tuple[Verbatim, ...]:
             Verbatim(starts[first], min(starts[last], len(body)), token.markup, closed, token.level > 0)
         )
     return tuple(blocks)
+
+
+def _outer_fences(body: str) -> Iterator[Verbatim]:
+    """Fenced code outside lists and quotes, which one scan can find."""
+    start, fence = 0, ""
+    for found in _FENCE_LINE.finditer(body):
+        run, rest = found[1], found[2]
+        if not fence and not (run[0] == "`" and "`" in rest):
+            start, fence = found.start(), run
+        elif fence and run.startswith(fence) and not rest.strip():
+            yield Verbatim(start, found.end(), fence, True, False)
+            fence = ""
+    if fence:
+        yield Verbatim(start, len(body), fence, False, False)
 
 
 def _blank(text: str, spans: Iterable[Span]) -> str:

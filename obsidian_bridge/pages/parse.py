@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.pages import blocks, markdown
@@ -29,6 +30,7 @@ from obsidian_bridge.pages.yaml.read import Node, YamlError
 from obsidian_bridge.text import limits
 from obsidian_bridge.text.dates import read_date
 
+_LARGE_BYTES = 200_000
 _DATED_NAME = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
 _CLAIMS_KEY = re.compile(r"^claims:[ \t]*+\r?\n[ \t]*+- ", re.MULTILINE | re.IGNORECASE)
 _HASH_IN_TEXT = re.compile(r" (#[^\s#]{1,30})")
@@ -37,6 +39,15 @@ _GIT_CONFLICT = re.compile(r"^<{7} .*\n", re.MULTILINE)
 
 def parse_page(path: str, data: bytes) -> Page:
     """Never raises: whatever cannot be read is among the page's `problems`."""
+    return _parse_large(path, data) if _LARGE_BYTES < len(data) <= limits.PAGE_BYTES else _parse(path, data)
+
+
+@lru_cache(maxsize=2)  # one write reads the page's two versions several times each
+def _parse_large(path: str, data: bytes) -> Page:
+    return _parse(path, data)
+
+
+def _parse(path: str, data: bytes) -> Page:
     problems: list[Problem] = []
     text = _decode(data, problems)
     root, body_start = _frontmatter(text, problems)
@@ -188,6 +199,10 @@ class _Body:
         if block is None:
             marked = any(m.label in (f"{blocks.CLAIMS}:start", f"{blocks.CLAIMS}:end") for m in self.markers)
             return "damaged" if marked else "none"
+        if self._text.count("\n", block.opening.end, block.closing.start) > limits.CLAIMS_BLOCK_LINES:
+            message = f"The claims block is over the limit of {limits.CLAIMS_BLOCK_LINES:,} lines. Split it."
+            self._problems.append(Problem("damaged-block", self.lines.number(block.opening.start), message))
+            return "damaged"
         self._machine.append((blocks.heading_start(self._text, block, HEADING), block.opening.end))
         anchored = by_anchor(claims)
         rows = read_rows(self._text, block, anchored)
