@@ -1,7 +1,8 @@
 """The changes that `Wiki.apply` takes. A field left at None leaves the page's value as it is.
 
 A confidence is a number from 0 to 1, or text such as `85%`. A source is a wikilink, a path, a page
-id or a URL. A claim is named by its id, or by `PAGE#ID`.
+id or a URL. A claim is named by its id, or by `PAGE#ID`. `valid_from` and `valid_until` are a day, a
+month or a year.
 
 Each class in `Op` also declares its `apply` command, whose help is the first paragraph of its docstring,
 its part of `wiki_apply`, and its JSON form.
@@ -10,7 +11,7 @@ its part of `wiki_apply`, and its JSON form.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, ClassVar, NamedTuple
 
 
@@ -50,6 +51,14 @@ _TwoClaims = Annotated[Sequence[str], About(tool="The two claims.", metavar="CLA
 _Confidence = Annotated[
     Confidence | None, About("From 0 to 1, or a percentage.", "From 0 to 1.", metavar="N")
 ]
+_ValidFrom = Annotated[
+    str | None,
+    About(
+        "Since when it is true: a day, month or year.",
+        "Since when the fact is true: 2024, 2024-03 or 2024-03-05.",
+        metavar="DATE",
+    ),
+]
 _Source = Annotated[
     Sources | None,
     About(
@@ -74,6 +83,8 @@ class ClaimFields:
         str | None,
         About("active, contested, resolved or stale.", "Of a claim: active, contested, resolved or stale."),
     ] = None
+    valid_from: _ValidFrom = None
+    valid_until: Annotated[str | None, About("Until when it is true.", metavar="DATE")] = None
 
 
 @dataclass(frozen=True)
@@ -173,9 +184,26 @@ class AddClaim(ClaimFields):
     """
 
     op: ClassVar[str] = "add_claim"
-    form: ClassVar[Form] = Form("claim", "claims", "The usual way to record a fact.")
+    form: ClassVar[Form] = Form(
+        "claim", "claims", "The usual way to record a fact. If one changed, give supersedes."
+    )
     lookup: _Lookup
     text: Annotated[str, _TEXT]
+    _: KW_ONLY
+    supersedes: Annotated[
+        _Texts,
+        About(
+            "A claim that was true until this one. Repeatable.",
+            "Ids of claims that were true until this one. They are kept, as the past.",
+            metavar="CLAIM_ID",
+        ),
+    ] = None
+    updated: Annotated[
+        str | None,
+        About(
+            "The day of an old source that states it. Default: today.", metavar="DATE", also=("updatedAt",)
+        ),
+    ] = None
 
 
 @dataclass(frozen=True)
@@ -224,7 +252,10 @@ class Dispute:
 
 @dataclass(frozen=True)
 class Resolve:
-    """Settle a dispute: the first claim supersedes the others."""
+    """Settle a dispute: the first claim supersedes the others.
+
+    They were wrong, unless `changed` or `valid_from` says that they held until the first began to.
+    """
 
     op: ClassVar[str] = "resolve"
     form: ClassVar[Form] = Form("resolve", "disputes", "Settles a dispute; the losers become stale.")
@@ -232,6 +263,12 @@ class Resolve:
     loser_ids: Annotated[
         Sequence[str], About(tool="The claims that it supersedes.", metavar="LOSER_ID...", also=("losers",))
     ]
+    _: KW_ONLY
+    changed: Annotated[
+        bool,
+        About("The others were true once, not wrong.", "For resolve: the losers were true once, not wrong."),
+    ] = False
+    valid_from: _ValidFrom = None
 
 
 @dataclass(frozen=True)

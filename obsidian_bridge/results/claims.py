@@ -27,3 +27,5 @@ class ClaimInfo:
     age_days: int | None
     quote: str | None = optional()
     superseded_by: str | None = optional()
+    valid_from: str | None = optional()
+    valid_until: str | None = optional()

@@ -11,29 +11,80 @@ from obsidian_bridge.errors import UsageError
 from obsidian_bridge.ops import AddClaim, ClaimEntry, ClaimFields, RetractClaim, Sources, UpdateClaim
 from obsidian_bridge.pages.claims.edit import set_claims
 from obsidian_bridge.pages.claims.fields import FIELDS, FIRST_FIELDS, ClaimField
+from obsidian_bridge.pages.claims.validity import check_period, overlap
 from obsidian_bridge.pages.model import Claim, Page
 from obsidian_bridge.pages.names import new_claim_id
 from obsidian_bridge.pages.values import read_status
+from obsidian_bridge.session.lookup import claims_named
 from obsidian_bridge.text import limits
+from obsidian_bridge.text.dates import days_of
 
 
 def add_claim(draft: Draft, op: AddClaim) -> Target:
     page, text = draft.find(op.lookup), _claim_text(op.text)
-    if same := _worded(page.claims, text):  # a retry, or a second source for a known claim
-        new = _with_fields(same, op)
-        new = replace(new, sources=tuple(dict.fromkeys((*same.sources, *new.sources))))
-        if same.status == "stale" and op.status is None:
-            hint = "Give a status of `active` to believe it again."
-            draft.ctx.warn(f"{same.id} already says this, and is marked stale. {hint}")
-        return replace_claim(draft, page, same, new)
+    replaced = [op.supersedes] if isinstance(op.supersedes, str) else op.supersedes or ()
+    replaced = [name for name in replaced if name.strip()]
+    op = replace(op, updated=op.updated or None)
     claim_id = new_claim_id(page.id, text, {claim.id for claim in page.claims})
-    save_claims(draft, page, [*page.claims, _with_fields(Claim(claim_id, text, updated=draft.today), op)])
-    return Target(page.path, claim_id)
+    new = _with_fields(Claim(claim_id, text, updated=draft.today), op)
+    if same := _said_already(page, new, draft.today if replaced else None):
+        new = _restate(draft, page, same, op)
+    else:
+        save_claims(draft, page, [*page.claims, new])
+    for name in replaced:
+        supersede(draft, name, page, new, changed=True)
+    return Target(page.path, new.id)
+
+
+def _said_already(page: Page, new: Claim, start: str | None) -> Claim | None:
+    """The claim in these words for this time. What was true, ended and is true again is a new claim."""
+    dated = replace(new, valid_from=new.valid_from or (None if new.valid_until else start))
+    words = new.text.split()
+    same = [claim for claim in page.claims if claim.text.split() == words and overlap(claim, dated)]
+    return min(same, key=lambda claim: claim.status == "stale", default=None)
+
+
+def _restate(draft: Draft, page: Page, same: Claim, op: AddClaim) -> Claim:
+    """A retry, or a second source for a known claim. An old source makes the claim no older."""
+    new = _with_fields(same, op)
+    day = max(same.updated or "", new.updated or "") if op.updated else None
+    new = replace(
+        new, sources=tuple(dict.fromkeys((*same.sources, *new.sources))), updated=day or same.updated
+    )
+    if same.status == "stale" and op.status is None:
+        hint = "Give a status of `active` to believe it again, or a validFrom if it is true once more."
+        draft.ctx.warn(f"{same.id} already says this, and is marked stale. {hint}")
+    replace_claim(draft, page, same, new, day=day)
+    return new
+
+
+def supersede(draft: Draft, name: str, home: Page, successor: Claim, *, changed: bool) -> Claim:
+    """Retire the named claim. If the fact `changed`, it gets an end; one that was wrong has none."""
+    page, old = draft.find_claim(name)
+    if (page.path, old.id) == (home.path, successor.id):
+        raise same_claim(old.id)
+    is_shared = len(claims_named(draft.ctx, successor.id, draft.staged_pages)[0]) > 1
+    reference = f"{home.path}#{successor.id}" if is_shared else successor.id
+    end = (successor.valid_from or draft.today) if changed else None
+    if end and old.valid_until and days_of(old.valid_until).last <= days_of(end).first:
+        end = old.valid_until  # it was over before its successor began
+        if old.superseded_by not in (None, reference):
+            draft.ctx.warn(f"{old.id} stays as it is: {old.superseded_by} replaced it before.")
+            return old
+    new = replace(old, status="stale", superseded_by=reference, valid_until=end)
+    check_period(new)
+    replace_claim(draft, page, old, new)
+    return new
+
+
+def same_claim(claim_id: str) -> UsageError:
+    hint = "Give two different claims. Where pages share an id, write PAGE#ID."
+    return UsageError("same-claim", f"Both sides are the claim {claim_id}.", hint)
 
 
 def update_claim(draft: Draft, op: UpdateClaim) -> Target:
     if op == UpdateClaim(op.claim_id):
-        hint = "Give a text, source, quote, confidence or status, or confirm it."
+        hint = "Give a text, source, quote, confidence, status or period, or confirm it."
         raise UsageError("nothing-to-change", "The update names nothing to change.", hint)
     page, old = draft.find_claim(op.claim_id)
     new = _with_fields(old, op)
@@ -48,10 +99,10 @@ def retract_claim(draft: Draft, op: RetractClaim) -> Target:
     return Target(page.path, retracted.id)
 
 
-def replace_claim(draft: Draft, page: Page, old: Claim, new: Claim) -> Target:
-    """Put `new`, dated today, in place of `old`, unless the two are the same."""
+def replace_claim(draft: Draft, page: Page, old: Claim, new: Claim, *, day: str | None = None) -> Target:
+    """Put `new`, dated `day` or today, in place of `old`, unless the two are the same."""
     if new != old:
-        new = replace(new, updated=draft.today, date_unreadable=False)
+        new = replace(new, updated=day or draft.today, date_unreadable=False)
         save_claims(draft, page, [new if claim is old else claim for claim in page.claims])
     return Target(page.path, old.id)
 
@@ -114,7 +165,12 @@ def _with_fields(claim: Claim, given: ClaimFields | ClaimEntry) -> Claim:
         values["sources"] = _sources(given.source)
     if values.get("status", "stale") != "stale":
         values["superseded_by"] = None
-    return replace(claim, **values)
+        if claim.superseded_by:  # its end came with its replacement
+            values.setdefault("valid_until", None)
+    new = replace(claim, **values)
+    if values.keys() & {"valid_from", "valid_until"}:
+        check_period(new)
+    return new
 
 
 def _read(field: ClaimField, value: Any) -> Any:
@@ -145,8 +201,3 @@ def _within_limit(text: str, what: str) -> str:
             "Keep a claim to one fact, and put longer text in a page.",
         )
     return text
-
-
-def _worded(claims: Sequence[Claim], text: str) -> Claim | None:
-    words = text.split()
-    return next((claim for claim in claims if claim.text.split() == words), None)

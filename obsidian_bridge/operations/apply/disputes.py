@@ -10,10 +10,12 @@ from obsidian_bridge.errors import UsageError
 from obsidian_bridge.lint.dismissals import dismissal_path, dismissal_text
 from obsidian_bridge.lint.dispute_records import Located, Party, record_file
 from obsidian_bridge.lint.issues import excerpt
-from obsidian_bridge.operations.apply.claims import replace_claim
+from obsidian_bridge.operations.apply.claims import replace_claim, same_claim, supersede
 from obsidian_bridge.operations.apply.settling import keep_contested, mark, settle_records
 from obsidian_bridge.ops import Dismiss, Dispute, Resolve
+from obsidian_bridge.pages.claims.validity import check_period
 from obsidian_bridge.session.lookup import claims_named, find_claim
+from obsidian_bridge.text.dates import read_partial_date
 
 
 def dispute(draft: Draft, op: Dispute) -> Target:
@@ -40,18 +42,18 @@ def resolve(draft: Draft, op: Resolve) -> Target:
         raise UsageError("nothing-to-change", "No claim loses.", "Give the ids that the winner replaces.")
     is_alone = not draft.changes()
     page, winner = draft.find_claim(op.winner_id)
-    successor = f"{page.path}#{winner.id}" if _is_shared(draft, winner.id) else winner.id
-    target = replace_claim(draft, page, winner, replace(winner, status="resolved", superseded_by=None))
-    losers = set()
-    for loser_id in loser_ids:
-        on, loser = draft.find_claim(loser_id)
-        if (on.path, loser.id) == (page.path, winner.id):
-            raise _same_claim(winner.id)
-        replace_claim(draft, on, loser, replace(loser, status="stale", superseded_by=successor))
-        losers.add(loser.id)
+    changed = op.changed or bool(op.valid_from)
+    won = replace(winner, status="resolved", superseded_by=None)
+    if winner.superseded_by:  # its end came with its replacement
+        won = replace(won, valid_until=None)
+    if op.valid_from:
+        check_period(won := replace(won, valid_from=read_partial_date(op.valid_from)))
+    target = replace_claim(draft, page, winner, won)
+    losers = {supersede(draft, loser_id, page, won, changed=changed).id for loser_id in loser_ids}
     keep_contested(draft, {winner.id, *losers})
     if is_alone:
-        draft.subject = f"Resolve a dispute on {excerpt(page.title, 40)}: {winner.text}"
+        what = "Record a change" if changed else "Resolve a dispute"
+        draft.subject = f"{what} on {excerpt(page.title, 40)}: {winner.text}"
     return target
 
 
@@ -78,14 +80,9 @@ def _two_claims(draft: Draft, names: Sequence[str], what: str) -> tuple[Located,
         raise UsageError("two-claims", f"{what} is about two claims.", "Give exactly two claim ids.")
     (page, a), (other, b) = (find_claim(draft.ctx, name, draft.staged_pages) for name in names)
     if (page.path, a.id) == (other.path, b.id):
-        raise _same_claim(a.id)
+        raise same_claim(a.id)
     return (page, a), (other, b)
 
 
 def _is_shared(draft: Draft, claim_id: str) -> bool:
     return len(claims_named(draft.ctx, claim_id, draft.staged_pages)[0]) > 1
-
-
-def _same_claim(claim_id: str) -> UsageError:
-    hint = "Give two different claims. Where pages share an id, write PAGE#ID."
-    return UsageError("same-claim", f"Both sides are the claim {claim_id}.", hint)

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.pages.claims.fields import FIELDS, FIRST_FIELDS, fields_led_by
+from obsidian_bridge.pages.claims.validity import check_period
 from obsidian_bridge.pages.frontmatter import FIRST_LINE, child, items_of, text_of, texts_of, written_key
 from obsidian_bridge.pages.model import FOLDERS, Claim, ClaimShape, Problem, fold_key
 from obsidian_bridge.pages.names import claim_anchor, new_claim_id
@@ -118,13 +119,18 @@ def _read_fields(node: Node, text: str, problems: list[Problem]) -> Claim:
         if found[name] and name not in values:
             value = read_value(found[name], field.read, problems) if field.read else text_of(found[name])
             values[name] = field.default if value is None else value
-    return Claim(
+    claim = Claim(
         id=(text_of(found["id"]) or "").strip(),
         **values,
         extra={key: value for key, value in node.value.items() if fold_key(key) not in KNOWN_KEYS},
         line=node.line + FIRST_LINE,
         date_unreadable=updated is None and any(dated),
     )
+    try:
+        check_period(claim)
+    except UsageError as error:
+        problems.append(Problem(error.code, claim.line, str(error)))
+    return claim
 
 
 def shape_of(entry: object) -> ClaimShape | None:

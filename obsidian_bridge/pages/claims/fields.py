@@ -12,7 +12,7 @@ from typing import Any
 from obsidian_bridge.pages.values import read_confidence, read_status
 from obsidian_bridge.results.base import camel_case
 from obsidian_bridge.results.claims import Status
-from obsidian_bridge.text.dates import read_date
+from obsidian_bridge.text.dates import read_date, read_partial_date
 
 Sources = tuple[str, ...]
 
@@ -56,6 +56,9 @@ class Claim:
     quote: str | None = _declare()
     updated: str | None = _declare(None, "updated", "updatedAt", read=read_date, join=_later, clearable=False)
     superseded_by: str | None = _declare()
+    # When it holds in the world: a day, a month or a year. `validity.py` says what they mean.
+    valid_from: str | None = _declare(read=read_partial_date)
+    valid_until: str | None = _declare(read=read_partial_date)
     # Other keys of the entry, such as `evidence` in full. Written when the claim is added to a page.
     extra: dict[str, Any] = field(default_factory=dict, compare=False)
     line: int = field(default=0, compare=False)
