@@ -61,6 +61,8 @@ def _read(shape: Any, given: Mapping[Any, Any], what: str) -> Any:
             raise _wrong(f"`{key}` is {'given twice' if field else 'not an argument'} of {what}.", usage)
         if isinstance(value, bool) and field.type is not bool:
             raise _wrong(f"`{key}` cannot be {str(value).lower()}.", usage)
+        if field.about.metavar == "DATE" and isinstance(value, int):  # a year
+            value = str(value)
         value = as_list(value) if field.item else value
         if field.item is ClaimEntry and isinstance(value, list):
             entries = (entry if isinstance(entry, Mapping) else {"text": entry} for entry in value)
