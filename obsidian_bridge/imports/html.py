@@ -19,10 +19,10 @@ from obsidian_bridge.imports.html_markdown import to_markdown
 from obsidian_bridge.imports.html_styles import apply_styles
 from obsidian_bridge.imports.text import decode, opening_heading
 
-_NEVER_TEXT = "script, style, template, svg, iframe, title, .katex-html, option:not([selected])"
+_NEVER_TEXT = "script, style, template, iframe, title, .katex-html, option:not([selected])"
 _SURROUNDINGS = """nav, [role=navigation], [role=banner], [role=contentinfo], [role=search],
     body > header:not(:has(h1)), body > footer, body > aside, a.headerlink, [hidden], noscript, object,
-    dialog, button:not([aria-expanded], [role=tab])"""
+    dialog, svg, button:not([aria-expanded], [role=tab])"""
 _BARE = ("span", "font", "u", "wbr")
 _OWN_ADDRESS = {"link[rel~=canonical i][href]": "href", "meta[property='og:url'][content]": "content"}
 _SAVED_FROM = re.compile(r"<!--\s*saved from url=\(\d+\)(\S+)|<!--\s*Page saved with SingleFile\s+url: (\S+)")
@@ -91,13 +91,17 @@ def _plain_text(element: Tag) -> str:
         if isinstance(node, Tag):
             if node.name == "math":
                 pieces.append(f" {formula_of(node)} ")
-            elif node.name not in _BARE or node.get("class"):
+            elif not _is_bare(node):
                 pieces.append(f" {node.get('value', '') if node.name == 'input' else ''} ")
         elif type(node) in (NavigableString, RubyTextString) and not node.find_parent("math"):
-            holder = next((p for p in node.parents if p.name not in _BARE or p.get("class")), None)
+            holder = next((p for p in node.parents if not _is_bare(p)), None)
             pieces += [" " * (holder is not last), str(node)]
             last = holder
     return "".join(pieces)
+
+
+def _is_bare(tag: Tag) -> bool:
+    return tag.name in _BARE and tag.attrs.keys() <= {"style", "lang", "dir", "face", "color"}
 
 
 def _marked_main(soup: BeautifulSoup) -> Tag | None:

@@ -52,9 +52,8 @@ def apply_styles(soup: BeautifulSoup) -> None:
         own = str(tag.get("style", ""))
         css = ";".join([*(text for selector, text in candidates if selector.match(tag)), own])
         classes = " ".join(names)
-        if (_LINE_NUMBER.search(classes) or _UNSELECTABLE.search(css) or "select-none" in names) and (
-            _is_gutter(tag)
-        ):
+        is_aside = _UNSELECTABLE.search(css) or "select-none" in names or tag.get("aria-hidden") == "true"
+        if (is_aside or _LINE_NUMBER.search(classes)) and _is_gutter(tag):
             gutters.append(tag)
         elif (ticked := _is_ticked(tag, classes)) is not None:
             after = tag.next_sibling
@@ -117,6 +116,7 @@ def _is_gutter(tag: Tag) -> bool:
 def _is_ticked(tag: Tag, classes: str) -> bool | None:
     """None unless the tag stands for a checkbox."""
     is_box = tag.get("role") in ("checkbox", "radio", "switch") or tag.has_attr("data-checked")
+    is_box = is_box or (tag.name == "li" and bool({"checked", "unchecked"} & set(classes.split())))
     if not (is_box or (_BOX.search(classes) and not tag.get_text().strip())):
         return None
     if tag.name in ("input", "ul") or tag.find("input"):

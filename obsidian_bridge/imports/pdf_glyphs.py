@@ -78,7 +78,7 @@ class _Recorder(PDFTextDevice):
         super().__init__(resources)
         self.drawing = Drawing()
         self._outer: list[Matrix | None] = []
-        self._letters: dict[tuple[PDFFont, int], str] = {}
+        self._letters: dict[tuple[PDFFont, int], tuple[str, float]] = {}
         self._drawn: dict[tuple[str, int, int], Glyph] = {}
 
     def begin_figure(self, *_: Any) -> None:
@@ -107,8 +107,10 @@ class _Recorder(PDFTextDevice):
         self, matrix: Matrix, font: PDFFont, size: float, scaling: float, rise: float, cid: int, *_: Any
     ) -> float:
         if (font, cid) not in self._letters:
-            self._letters[font, cid] = _letters(font, cid)
-        advance = font.char_width(cid) * size * scaling
+            letters = _letters(font, cid)
+            self._letters[font, cid] = letters, _width(font, cid, letters)
+        letters, advance = self._letters[font, cid]
+        advance *= size * scaling
         if font.is_vertical():
             matrix = mult_matrix((0, -1, 1, 0, 0, 0), matrix)
         a, b, c, d, x, y = matrix
@@ -117,7 +119,7 @@ class _Recorder(PDFTextDevice):
         width, height = abs(advance) * math.hypot(a, b), abs(size) * math.hypot(c, d)
         if height < 1.5:  # a bitmap font has its scale in its glyphs
             height = max(height, 2 * width, 0.1)
-        glyph = Glyph(self._letters[font, cid], left, left + width, baseline, height)
+        glyph = Glyph(letters, left, left + width, baseline, height)
         if glyph.text and not self._is_overprint(glyph):
             self.drawing.glyphs[angle].append(glyph)
         return advance
@@ -147,11 +149,18 @@ def _letters(font: PDFFont, cid: int) -> str:
         try:
             text = font.to_unichr(cid)
         except PDFUnicodeNotDefined:
-            return UNREADABLE
+            return "•" if cid == 0x7F and encoding else UNREADABLE  # as the standard has it for WinAnsi
     if family and "\uf000" <= text <= "\uf0ff":
         text = as_symbols(text, family)
     text = _LOOKALIKES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     return _NO_LETTER.sub(UNREADABLE, text.replace("\uf0b7", "•"))
+
+
+def _width(font: PDFFont, cid: int, letters: str) -> float:
+    """The library has the widths of the standard symbol fonts by letter, and would look up a Latin one."""
+    if symbol_font(str(font.fontname)) and cid not in font.widths and not font.is_multibyte():
+        return font.widths.get(letters.replace("μ", "µ"), 700) / 1000
+    return font.char_width(cid)
 
 
 def _outlines(path: Sequence[Any]) -> Iterator[list[Point]]:

@@ -15,6 +15,7 @@ from obsidian_bridge.imports.pdf_glyphs import Glyph, Rule
 _SPACE = 0.15
 _GAP = 1.0  # between cells; half as much again where spaces were typed, as after a full stop
 _SHORT_CELL = 30  # glyphs
+_TALLEST_CELL = 8  # lines
 _ACCENTS = dict(
     zip("´`¨ˆ˜ˇ˘˚¸¯", "\u0301\u0300\u0308\u0302\u0303\u030c\u0306\u030a\u0327\u0304", strict=True)
 )
@@ -79,9 +80,7 @@ def lines_of(glyphs: Iterable[Glyph]) -> list[Line]:
     for block in blocks:
         partners = [_partner(line, lines, places) for line in block]
         found = [place for place in partners if place is not None]
-        # A table may be drawn column by column.
-        is_column = len(found) > max(1, (len(block) - 1) // 2) and all(_is_short(lines[n]) for n in found)
-        is_column = is_column and all(map(_is_short, block[: partners.index(found[-1]) + 1]))
+        is_column = _is_column(block, partners, lines) or _is_next_cell(block, partners, lines)
         first = min(found) if is_column else len(lines)
         for line, place in zip(block, partners, strict=True):
             if place is not None and (is_column or _touches(line, lines[place])):
@@ -142,6 +141,23 @@ def _partner(line: Line, lines: list[Line], places: dict[int, int]) -> int | Non
             is_level = abs(step) <= 1 or line.size < 0.9 * lines[place].size
             return place if is_level and not collisions else None
     return None
+
+
+def _is_column(block: list[Line], partners: list[int | None], lines: list[Line]) -> bool:
+    """Whether the block belongs to a table that is drawn column by column."""
+    found = [place for place in partners if place is not None]
+    if len(found) <= max(1, (len(block) - 1) // 2):
+        return False
+    return all(map(_is_short, [*(lines[n] for n in found), *block[: partners.index(found[-1]) + 1]]))
+
+
+def _is_next_cell(block: list[Line], partners: list[int | None], lines: list[Line]) -> bool:
+    """Whether it starts in a row with a wrapped cell: beside the last few lines, and not as a new column."""
+    found = [place for place in partners if place is not None]
+    if not found or min(found) < len(lines) - _TALLEST_CELL or block[0].left < lines[found[0]].right:
+        return False
+    beside = lines[found[0]]
+    return len(beside.cells) > 1 or any(line.left < beside.right for line in block[: _TALLEST_CELL + 1])
 
 
 def _touches(line: Line, other: Line) -> bool:

@@ -105,9 +105,7 @@ def _centre(glyph: Glyph) -> tuple[float, float]:
 def _with_unruled_tables(lines: list[Line]) -> Iterator[Line | Table]:
     start = 0
     while start < len(lines):
-        end = start + 1
-        while end < len(lines) and _is_row(lines[start]) and _goes_on(lines, end):
-            end += 1
+        end = _end_of_rows(lines, start)
         rows, start = lines[start:end], end
         table = _aligned(rows) if len(rows) > 1 else None
         if table is None:
@@ -115,25 +113,32 @@ def _with_unruled_tables(lines: list[Line]) -> Iterator[Line | Table]:
         elif len(rows) > 3 and all(_is_prose(column) for column in zip(*table, strict=True)):
             yield from (line for column in zip(*table, strict=True) for cell in column for line in cell)
         else:
-            yield table
+            yield _unwrapped(table)
 
 
 def _is_row(line: Line) -> bool:
     return len(line.cells) > 2 or (len(line.cells) == 2 and not _MARKER.fullmatch(line.cells[0].text))
 
 
-def _goes_on(lines: list[Line], index: int) -> bool:
-    above, line = lines[index - 1], lines[index]
-    if not 0 < above.y - line.y < 3.2 * line.size:
-        return False
-    if _is_row(line):
-        return True
-    # A row with one cell filled: between two others, or clear of the first column.
-    if len(above.cells) < 2 or any(
-        cell.left < line.right and line.left < above.cells[0].right for cell in above.cells[1:]
-    ):
-        return False
-    return line.left > above.cells[0].right or any(map(_is_row, lines[index + 1 : index + 2]))
+def _end_of_rows(lines: list[Line], start: int) -> int:
+    row = lines[start]  # the last one with several cells
+    if not _is_row(row):
+        return start + 1
+    left, right = row.left, row.right
+    for index in range(start + 1, len(lines)):
+        above, line = lines[index - 1], lines[index]
+        step = above.y - line.y
+        if not 0 < step < 3.2 * line.size or line.right < left or line.left > right:
+            return index
+        if _is_row(line):
+            row, left, right = line, min(left, line.left), max(right, line.right)
+        elif line.left < row.cells[0].right:  # only the first cell is filled, or the table is over
+            keeps_step = index > start + 1 and abs(lines[index - 2].y - above.y - step) < 1
+            is_inside = any(map(_is_row, lines[index + 1 : index + 2]))
+            fits = line.left > left - line.size and line.right < row.cells[1].left
+            if not (fits and (is_inside or (keeps_step and line.text[-1:] not in ".:。："))):
+                return index
+    return len(lines)
 
 
 def _aligned(rows: list[Line]) -> Table | None:
@@ -160,6 +165,19 @@ def _aligned(rows: list[Line]) -> Table | None:
         if first[0] and not any(first[1:]) and not second[0]:
             first[0], second[0] = [], first[0]
     return [list(row) for row in zip(*filter(any, columns), strict=True)]
+
+
+def _unwrapped(table: Table) -> Table:
+    """With each row that only continues the cells above it made part of them."""
+    rows = table[:1]
+    for row in table[1:]:
+        pairs = [(above[-1], cell[0]) for above, cell in zip(rows[-1], row, strict=True) if above and cell]
+        runs_on = all(a.y - b.y < 1.35 * b.size and " " in a.text and b.text[:1].islower() for a, b in pairs)
+        if pairs and runs_on and not (row[0] and rows[-1][0] and all(row)):
+            rows[-1] = [above + cell for above, cell in zip(rows[-1], row, strict=True)]
+        else:
+            rows.append(row)
+    return rows
 
 
 def _overlap(cell: Line, span: tuple[float, float]) -> float:

@@ -46,6 +46,8 @@ def markdown(html, **options):
         ("<table><tr><td class=gutter><pre>1\n2</pre><td><pre>a\nb</pre></table>", "```\na\nb\n```"),
         ("<table><tr><td class=blob-num>1<td class=blob-code>  a</table>", "```\n  a\n```"),
         ("<code class=language-sh><pre>ls\npwd</pre></code>", "```sh\nls\npwd\n```"),
+        ('<pre><span aria-hidden="true">1</span>10.0.0.5</pre>', "```\n10.0.0.5\n```"),
+        ("<li class=checked>Load<li class=unchecked>Fire", "- ☑ Load\n- ☐ Fire"),
         ("<pre><div>1</div><div>2<br>3</div></pre>", "```\n1\n2\n3\n```"),
         ("<div role=tabpanel>Mac</div><div role=tabpanel hidden>Linux</div><p hidden>Oops", "Mac\n\nLinux"),
         (STREAMED, "A\n\nThe essay\n\nEnd"),

@@ -40,6 +40,10 @@ CASES = {
     "table by rows": ("".join(at(*cell) for cell in CELLS), TABLE),
     "table by columns": ("".join(at(*cell) for cell in sorted(CELLS, key=lambda cell: cell[0])), TABLE),
     "ruled table": (RULES + "".join(at(*cell) for cell in reversed(CELLS)), TABLE),
+    "wrapped cell": (
+        "".join(at(*cell) for cell in [*CELLS[:4], (100, 280, "Six or"), (100, 268, "more"), CELLS[5]]),
+        "| Clay | Cone | Heat |\n| --- | --- | --- |\n| Stone | Six or more | 1222 |",
+    ),
     "turned table": ("0 1 -1 0 400 0 cm " + RULES + "".join(at(*cell) for cell in CELLS), TABLE),
     "columns": (lines(LONG, LONG.lower()) + lines("probe.", x=300), f"{LONG} {LONG.lower()} probe."),
 }
