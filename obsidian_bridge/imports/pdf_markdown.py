@@ -74,6 +74,8 @@ def _is_wrapped(lines: list[Line], index: int, leading: float) -> bool:
     if _ITEM.match(line.text) or abs(line.size / above.size - 1) > 0.15:
         return False
     step, runs_on = above.y - line.y, line.text[:1].islower() and above.text[-1:] not in ".:!?"
+    is_chinese = is_unspaced(above.text, line.text) and above.text[-1] not in "。！？：；）"
+    runs_on = runs_on or (is_chinese and above.right - above.left > _NARROWEST_COLUMN * above.size)
     if step < 0:  # at the head of the next column
         return runs_on and above.right - above.left > _NARROWEST_COLUMN * above.size
     if step > min(max(1.25 * leading, 1.45 * line.size), 2.6 * line.size):
@@ -85,7 +87,7 @@ def _is_wrapped(lines: list[Line], index: int, leading: float) -> bool:
     first_word = (line.right - line.left) * letters / len(line.text)
     is_full = margin - above.right < first_word + 2 * line.size and width > 0.6 * (margin - above.left)
     is_full = is_full and width > _NARROWEST_COLUMN * above.size
-    return is_full or (runs_on and width > 0.5 * (margin - above.left) and " " in above.text)
+    return is_full or (runs_on and width > 0.5 * (margin - above.left) and (is_chinese or " " in above.text))
 
 
 def _joined(lines: list[Line]) -> str:
