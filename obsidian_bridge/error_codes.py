@@ -40,6 +40,7 @@ ERROR_CODES = {
         "nothing-to-change": "The operation names no change.",
         "revision-mismatch": "The page has changed since the revision given as `expect`.",
         "held": "The file is held back from Git, and the write would commit it.",
+        "runnable-code": "The write would add or alter code that Dataview or Templater runs.",
         "file-changed": "Another program keeps changing the file.",
         "exists": "The name is taken.",
         "bad-kind": "There is no such kind of page.",

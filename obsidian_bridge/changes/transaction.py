@@ -7,6 +7,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from obsidian_bridge.changes.added_text import require_no_new_code
 from obsidian_bridge.changes.draft import Draft
 from obsidian_bridge.changes.gate import Gate
 from obsidian_bridge.changes.held import require_not_held
@@ -14,18 +15,22 @@ from obsidian_bridge.changes.journal import land
 from obsidian_bridge.changes.locking import require_no_merge, writing
 from obsidian_bridge.changes.message import OtherPath, PageChange, commit_message, page_changes
 from obsidian_bridge.changes.person import commit_edits, mend_outdated
-from obsidian_bridge.errors import NotFoundError
+from obsidian_bridge.errors import NotFoundError, UsageError
 from obsidian_bridge.git.lineage import last_commits
 from obsidian_bridge.git.repo import Identity
 from obsidian_bridge.index.claims_file import write_claims_file
 from obsidian_bridge.pages.parse import parse_page
 from obsidian_bridge.session.context import Context
+from obsidian_bridge.text import limits
 from obsidian_bridge.vault.atomic import FileChangedError
+from obsidian_bridge.vault.cancellation import require_not_cancelled
 from obsidian_bridge.vault.walk import is_listed_page
 
 T = TypeVar("T")
 
 _ATTEMPTS = 8
+# These bring back the person's code, or mend a link in it, and add none.
+_MAY_TOUCH_CODE = ("revert", "rename_page")
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,9 @@ def apply_change(
 ) -> Applied[T]:
     """Land what `plan` stages as one commit. It is run again if an editor changes a file meanwhile."""
     ctx.policy.check_writable()
+    if reason and len(reason) > limits.REASON_CHARS:
+        message = f"The reason has {len(reason):,} characters; the limit is {limits.REASON_CHARS:,}."
+        raise UsageError("too-large", message, "Say why in a sentence or two.")
     with nullcontext() if dry_run else writing(ctx):
         for _ in range(_ATTEMPTS - 1):
             try:
@@ -76,10 +84,13 @@ def _attempt(
     pages = page_changes(before, after)
     paths = [file.path for file in files]
     dirty = require_not_held(ctx, paths) if paths and ctx.repo.exists else []
+    if op not in _MAY_TOUCH_CODE:
+        require_no_new_code(files)
     if dry_run or not files:
         return Applied(value, draft, bool(files), pages, None)
 
     require_no_merge(ctx)
+    require_not_cancelled()
     if dirty and mend_outdated(ctx, dirty):
         raise FileChangedError(dirty[0])
     reconciling = draft.reconciling()

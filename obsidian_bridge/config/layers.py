@@ -46,13 +46,16 @@ class _Key:
     field: Field[Any]
 
 
-def combine(layers: Sequence[Layer]) -> tuple[Settings, list[str]]:
-    """The settings, later layers winning, and a warning for each entry that was passed over."""
+def combine(layers: Sequence[Layer], *, for_agent: bool = False) -> tuple[Settings, list[str]]:
+    """The settings, later layers winning, and a warning for each entry that was passed over.
+
+    `for_agent` passes over none that may be meant to limit agents.
+    """
     settings = Settings()
     warnings: list[str] = []
     for layer in layers:
         for name, raw in _entries(layer):
-            key = _find_key(name, layer, warnings)
+            key = _find_key(name, layer, warnings, for_agent)
             if key is None:
                 continue
             value = _validate(key, raw, layer.origin)
@@ -118,7 +121,7 @@ def _keys() -> dict[str, _Key]:
     return {_fold(key.name): key for key in walk(Settings, ())}
 
 
-def _find_key(name: str, layer: Layer, warnings: list[str]) -> _Key | None:
+def _find_key(name: str, layer: Layer, warnings: list[str], for_agent: bool) -> _Key | None:
     folded = _RENAMED.get(_fold(name), _fold(name))
     if folded in _keys() or folded.startswith(_UNUSED):
         return _keys().get(folded)
@@ -126,11 +129,21 @@ def _find_key(name: str, layer: Layer, warnings: list[str]) -> _Key | None:
     nearest = difflib.get_close_matches(folded, same_leaf or list(_keys()), n=1, cutoff=0)[0]
     message = f"{layer.origin}: there is no setting `{name}`."
     hint = f"The nearest is `{_keys()[nearest].name}`."
-    if layer.trusted:
+    if layer.trusted or (for_agent and _may_be_limit(folded)):
         raise WikiError("unknown-setting", message, hint)
     # A newer release on another device may have written it, and that must not stop `sync`.
     warnings.append(f"{message} {hint}")
     return None
+
+
+def _may_be_limit(folded: str) -> bool:
+    """Whether any part of a key is much like `agents`, or like one of its settings."""
+    words = {word for key in _keys() if key.startswith("agents.") for word in key.split(".")}
+    return any(difflib.get_close_matches(part, words, n=1, cutoff=0.65) for part in folded.split("."))
+
+
+def sets_limits(layer: Layer) -> bool:
+    return any(_fold(name).startswith("agents.") for name, _ in _entries(layer))
 
 
 def _validate(key: _Key, value: Any, origin: str) -> Any:

@@ -16,6 +16,22 @@ def committed_sizes(repo: Repo, commit: str = "HEAD") -> dict[str, int]:
     return {path: int(about.split()[3]) for about, path in entries if " blob " in about}
 
 
+def ever_larger_than(repo: Repo, size: int) -> list[str]:
+    """The paths under which this branch's history has a larger file."""
+    listing = (
+        "rev-list",
+        "--objects",
+        "--quiet",
+        f"--filter=blob:limit={size + 1}",
+        "--filter-print-omitted",
+    )
+    paths: set[str] = set()
+    for blob in repo.attempt(*listing, "HEAD").output.decode().split():
+        found = ("log", "--format=", "--name-only", "--relative", "-z", f"--find-object={blob.lstrip('~')}")
+        paths.update(path.strip("\n") for path in nul_split(repo.run(*found)))
+    return sorted(paths - {""})
+
+
 def submodules(repo: Repo) -> set[str]:
     entries = nul_split(repo.run("ls-files", "--stage", "-z"))
     return {entry.split("\t", 1)[1] for entry in entries if entry.startswith("160000")}

@@ -11,6 +11,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from obsidian_bridge.changes.added_text import DISARMED
 from obsidian_bridge.changes.draft import Draft
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.git.lineage import earlier_versions
@@ -29,6 +30,7 @@ from obsidian_bridge.pages.model import FOLDERS, Page
 from obsidian_bridge.pages.names import file_stem, slug
 from obsidian_bridge.pages.parse import parse_page
 from obsidian_bridge.results.imports import ImportedPage, Outcome
+from obsidian_bridge.text.runnable import disarm_all
 
 _EMPTY_BLOCK = f"<!-- {SOURCE}:start -->\n<!-- {SOURCE}:end -->\n"
 _CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
@@ -51,7 +53,7 @@ class SourcePages:
         """The path of the source's page, so that others can link to it. `stage` must follow."""
         key = (source.type, source.origin)
         if key not in self.paths:
-            self.paths[key] = self._origins.page_for(source) or self._start(source)
+            self.paths[key] = self._origins.page_for(source) or self._start(self._inert(source))
         return self.paths[key]
 
     def find(self, source_type: str, origin: str) -> str | None:
@@ -64,7 +66,7 @@ class SourcePages:
         self._started.discard(path)
         try:
             before = self._draft.page(path)
-            text = self._updated(before, source, is_new)
+            text = self._updated(before, self._inert(source), is_new)
             if text != before.text:
                 self._draft.write(path, text)
         except WikiError:
@@ -75,6 +77,12 @@ class SourcePages:
         page = self._draft.staged_pages.get(path) or before
         status: Outcome = "created" if is_new else "unchanged" if text == before.text else "updated"
         return ImportedPage(page.id, path, page.title, source.origin, status)
+
+    def _inert(self, source: Source) -> Source:
+        disarmed = disarm_all(source, but=("origin", "fields"))  # by those its page is found again
+        if disarmed != source:
+            self._draft.ctx.warn(DISARMED)
+        return disarmed
 
     def _start(self, source: Source) -> str:
         name = source.name or source.title

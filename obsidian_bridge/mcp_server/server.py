@@ -21,6 +21,7 @@ from obsidian_bridge.errors import UsageError, as_wiki_error
 from obsidian_bridge.mcp_server import read_tools, search_tools, write_tools
 from obsidian_bridge.mcp_server.replies import Json, as_text, clipped
 from obsidian_bridge.mcp_server.tool import Tool
+from obsidian_bridge.vault.cancellation import cancellable
 from obsidian_bridge.wiki import Wiki
 
 DIGEST_URI = "wiki://digest"
@@ -113,7 +114,10 @@ class _Service:
     async def call_tool(self, request: _Request, params: types.CallToolRequestParams) -> types.CallToolResult:
         client = request.session.client_params
         actor = self._actor or (client.client_info.name if client else None)
-        data = await anyio.to_thread.run_sync(self._call, params.name, params.arguments or {}, actor)
+        with cancellable():
+            data = await anyio.to_thread.run_sync(
+                self._call, params.name, params.arguments or {}, actor, abandon_on_cancel=True
+            )
         text = types.TextContent(type="text", text=as_text(data))
         return types.CallToolResult(content=[text], structured_content=data, is_error="error" in data)
 

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from typing import Literal
 
 from obsidian_bridge.bridge.status import bridge_faults
+from obsidian_bridge.changes import held
+from obsidian_bridge.changes.gate import Gate
 from obsidian_bridge.changes.locking import recover_if_crashed, require_no_merge
 from obsidian_bridge.errors import WikiError, as_wiki_error
 from obsidian_bridge.git.repo import DETACHED, DETACHED_HINT
@@ -16,11 +18,13 @@ from obsidian_bridge.git.sync_state import read_sync_state
 from obsidian_bridge.obsidian import setup
 from obsidian_bridge.obsidian.probe import probe
 from obsidian_bridge.operations.compile import compile_vault
+from obsidian_bridge.operations.exposure import committed_by_accident, drive_advice
 from obsidian_bridge.operations.init import init, missing_ignore_lines
 from obsidian_bridge.operations.search import search_status
 from obsidian_bridge.operations.status import skipped_pages
 from obsidian_bridge.results.status import Check, DoctorResult
 from obsidian_bridge.session.context import Context
+from obsidian_bridge.session.guards import guard_faults
 from obsidian_bridge.vault.folder import CONFIG_FILE
 
 _FIX = "Run `obsidian-bridge doctor --fix`."
@@ -72,6 +76,9 @@ def _settings(ctx: Context) -> Iterator[_Finding]:
         yield "error", warning, ""
     if not ctx.settings.enabled:
         yield "error", "This vault is switched off.", "Remove `enabled: false` from its settings."
+    for fault in guard_faults(ctx):
+        refusal = " Agents are refused meanwhile." if fault.refuses else ""
+        yield "error" if fault.refuses else "warning", fault.message + refusal, fault.hint
 
 
 def _git(ctx: Context) -> Iterator[_Finding]:
@@ -91,10 +98,18 @@ def _git(ctx: Context) -> Iterator[_Finding]:
             "Run `git rm -r --cached --ignore-unmatch .openclaw-wiki/local .openclaw-wiki/cache`, and commit."
         )
         yield "error", "Git tracks files that belong to one device.", hint
-    if dirty := ctx.repo.dirty_paths():
-        yield "warning", f"Files with uncommitted edits: {len(dirty)}.", "Run `obsidian-bridge sync`."
+    gate = Gate(ctx)
+    if gate.passed:
+        yield "warning", f"Files with uncommitted edits: {len(gate.passed)}.", "Run `obsidian-bridge sync`."
+    for message, hint in (*held.explained(ctx, gate.listed()), *committed_by_accident(ctx)):
+        yield "warning", message, hint
     if error := read_sync_state(ctx.vault, ctx.repo, only_if_failed=True).last_error:
         yield "error", f"The last sync failed: {error}", "Run `obsidian-bridge sync` again."
+
+
+def _drives(ctx: Context) -> Iterator[_Finding]:
+    for is_safe, message, hint in drive_advice(ctx):
+        yield "ok" if is_safe else "warning", message, hint
 
 
 def _pages(ctx: Context) -> Iterator[_Finding]:
@@ -133,6 +148,7 @@ def _obsidian(ctx: Context) -> Iterator[_Finding]:
 _CHECKS = {
     "settings": _settings,
     "git": _git,
+    "drives": _drives,
     "pages": _pages,
     "search": _search,
     "bridge": _bridge,

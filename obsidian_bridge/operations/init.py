@@ -20,6 +20,7 @@ from obsidian_bridge.obsidian import setup
 from obsidian_bridge.pages.model import FOLDERS, RenderMode
 from obsidian_bridge.results.sync import InitResult
 from obsidian_bridge.session.context import Context
+from obsidian_bridge.session.guards import last_settings
 from obsidian_bridge.vault.assets import asset_dir
 from obsidian_bridge.vault.atomic import TEMPORARY_SUFFIX
 from obsidian_bridge.vault.folder import CONFIG_FILE, DEVICE_FOLDERS, STATE_FOLDER
@@ -53,7 +54,7 @@ def init(
         ctx.repo.create()
     with writing(ctx):
         require_no_merge(ctx)
-        created = vault.read(CONFIG_FILE) is None
+        created = vault.read(CONFIG_FILE) is None and last_settings(ctx) is None
         if mode:
             save_setting(vault.local_dir / "config.yaml", "vaultMode", mode)
         files, commit = _set_up(ctx, created, render_mode)
@@ -107,7 +108,9 @@ def _set_up(ctx: Context, created: bool, render_mode: RenderMode | None) -> tupl
     vault, settings = ctx.vault, ctx.settings
     if render_mode:
         settings = replace(settings, vault=replace(settings.vault, render_mode=render_mode))
-    config = vault.read(CONFIG_FILE) or (asset_dir("templates") / "config.yaml").read_bytes()
+    config = vault.read(CONFIG_FILE) or b""
+    if not config.strip():  # the template would drop the limits on agents that it had
+        config = last_settings(ctx) or (asset_dir("templates") / "config.yaml").read_bytes()
     if render_mode or (created and settings.vault.render_mode != "obsidian"):
         config = with_setting(config, "vault.renderMode", settings.vault.render_mode)
     wanted = {CONFIG_FILE: config, ".gitignore": _gitignore(ctx)}

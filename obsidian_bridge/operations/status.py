@@ -15,6 +15,7 @@ from obsidian_bridge.pages.model import FOLDERS
 from obsidian_bridge.results.status import GitStatus, SkippedPage, StatusResult
 from obsidian_bridge.results.sync import SyncState
 from obsidian_bridge.session.context import Context
+from obsidian_bridge.session.guards import guard_faults
 
 
 def status(ctx: Context) -> StatusResult:
@@ -34,6 +35,9 @@ def status(ctx: Context) -> StatusResult:
         sync = replace(sync, last_error=ctx.policy.screened(sync.last_error))
     if sync.last_error:
         ctx.warn(f"The last sync failed: {sync.last_error}")
+    with ctx.optional("The limits on agents were not checked"):
+        for fault in guard_faults(ctx):
+            ctx.warn(f"{fault.message} {fault.hint}")
     ctx.warn_of_unreadable_pages()
     return StatusResult(
         vault_path=str(ctx.vault.root),

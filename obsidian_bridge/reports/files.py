@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 
+from obsidian_bridge.changes.added_text import gains_secret
 from obsidian_bridge.changes.journal import FileChange, land
 from obsidian_bridge.changes.locking import require_no_merge, writing
 from obsidian_bridge.changes.message import commit_message
@@ -13,6 +14,7 @@ from obsidian_bridge.git.repo import literal, nul_split
 from obsidian_bridge.pages.blocks import write_block
 from obsidian_bridge.pages.resolve import link_name
 from obsidian_bridge.session.context import Context
+from obsidian_bridge.text.runnable import disarm
 from obsidian_bridge.vault.atomic import swap
 
 COMMIT_OP = "report"
@@ -63,7 +65,7 @@ def write_reports(ctx: Context, blocks: dict[str, str]) -> Written:
         path = same_name[0] if same_name else path
         with ctx.optional(f"{path} was left as it is"):
             old = ctx.vault.read(path) if same_name else None
-            if (new := _with_block(old, stem, content)) == old:
+            if (new := _with_block(old, stem, disarm(content))) == old:
                 written.current.append(path)
             else:
                 changes.append(FileChange(path, old, new))
@@ -76,6 +78,8 @@ def write_reports(ctx: Context, blocks: dict[str, str]) -> Written:
 
 def commit_reports(ctx: Context, written: Written) -> str | None:
     """Make the changes that were held back because Git tracks the file."""
+    if gains_secret(written.tracked):  # they quote claims, those of a held note too
+        return None
     paths = [change.path for change in written.tracked]
     message = commit_message(COMMIT_OP, PROGRAM.name, [], subject="Refresh the reports")
     with writing(ctx):

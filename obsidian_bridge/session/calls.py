@@ -40,6 +40,10 @@ class Calls:
             if not ctx.settings.enabled:
                 hint = "Remove `enabled: false` from its settings."
                 raise WikiError("disabled", "This vault is switched off.", hint)
+            if ctx.policy.is_agent:
+                from obsidian_bridge.session.guards import require_sound_guards
+
+                require_sound_guards(ctx)
             return work(ctx, *args, **kwargs)
 
         return self.bare(in_vault)

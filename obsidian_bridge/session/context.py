@@ -131,7 +131,7 @@ class Context:
     def _load_settings(self) -> None:
         signature = settings_signature(self.vault, self.config)
         self.settings, self.settings_warnings = load_settings(
-            self.vault, self.config, lambda path: self.repo.tracks(path)
+            self.vault, self.config, lambda path: self.repo.tracks(path), for_agent=self._as_agent
         )
         self.policy = Policy(self.settings.agents if self._as_agent else None, read_only=self._read_only)
         self._settings_signature = signature

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from obsidian_bridge.errors import WikiError
+from obsidian_bridge.vault.cancellation import is_cancelled, require_not_cancelled
 
 
 class BusyError(WikiError):
@@ -27,8 +28,9 @@ def locked(file: Path, timeout: float = 300) -> Iterator[None]:
         file.unlink()
     lock = filelock.FileLock(file)
     try:
-        lock.acquire(timeout, poll_interval=0.01)
+        lock.acquire(timeout, poll_interval=0.01, cancel_check=is_cancelled)
     except filelock.Timeout:
+        require_not_cancelled()
         raise BusyError(timeout) from None
     try:
         yield

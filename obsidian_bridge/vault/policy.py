@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import unicodedata
-from collections.abc import Iterable
-
 from obsidian_bridge.config.settings import AgentSettings
 from obsidian_bridge.errors import WikiError
+from obsidian_bridge.vault.folder_patterns import FolderPatterns
 
 
 class Policy:
@@ -15,7 +13,7 @@ class Policy:
         self.is_agent = limits is not None
         limits = limits or AgentSettings()
         self.read_only = read_only or limits.read_only
-        self._hidden = _prefixes(limits.hidden_folders)
+        self._hidden = FolderPatterns(limits.hidden_folders)
         self._writable = limits.writable_folders
 
     @property
@@ -23,14 +21,14 @@ class Policy:
         return bool(self._hidden)
 
     def hides(self, path: str) -> bool:
-        return bool(self._hidden) and _is_under(path, self._hidden)
+        return bool(self._hidden) and self._hidden.cover(path)
 
     def screened(self, error: str | None) -> str | None:
         """The error of an owner's command, which may name any file."""
         return "Ask the vault's owner for the cause." if error and self.hides_any else error
 
     def may_write(self, path: str) -> bool:
-        allowed = self._writable is None or _is_under(path, _prefixes(self._writable))
+        allowed = self._writable is None or FolderPatterns(self._writable).cover(path)
         # Dot-files are where an agent's own limits are kept.
         is_setting = self.is_agent and (path.startswith(".") or "/." in path)
         return allowed and not (self.read_only or is_setting or self.hides(path))
@@ -48,17 +46,3 @@ class Policy:
                 "Agents may not write there." if self.hides(path) else f"Agents may not write {path}.",
                 f"Writable folders: {folders}." if folders else "Ask the vault's owner to make the change.",
             )
-
-
-def _fold(path: str) -> str:
-    return unicodedata.normalize("NFC", path).casefold()
-
-
-def _prefixes(folders: Iterable[str]) -> tuple[str, ...]:
-    """`Private`, `./private/`, `private\\` and `private/**` all name one folder."""
-    names = (_fold(folder).strip().replace("\\", "/").split("/") for folder in folders)
-    return tuple("".join(f"{part}/" for part in parts if part not in ("", ".", "*", "**")) for parts in names)
-
-
-def _is_under(path: str, prefixes: tuple[str, ...]) -> bool:
-    return f"{_fold(path)}/".startswith(prefixes)

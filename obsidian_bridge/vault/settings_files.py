@@ -6,17 +6,20 @@ import io
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 
-from obsidian_bridge.config.layers import Layer, combine
+from obsidian_bridge.config.layers import Layer, combine, sets_limits
 from obsidian_bridge.config.settings import Settings
 from obsidian_bridge.errors import UsageError, WikiError
 from obsidian_bridge.pages.yaml.read import load_yaml
 from obsidian_bridge.vault.atomic import read_if_present, write_atomic
 from obsidian_bridge.vault.folder import CONFIG_FILE, LOCAL_CONFIG_FILE, STATE_FOLDER, Vault
+from obsidian_bridge.vault.folder_patterns import understood
 
 _VARIABLES = {"OBSIDIAN_BRIDGE_MODEL": "search.model", "OBSIDIAN_BRIDGE_WORKSPACE": "bridge.workspace"}
 
@@ -43,7 +46,7 @@ def find_vault(named: Path | None, config: Path | None, agent: str | None) -> Va
 
 
 def load_settings(
-    vault: Vault, config: Path | None, is_tracked: Callable[[str], bool]
+    vault: Vault, config: Path | None, is_tracked: Callable[[str], bool], *, for_agent: bool = False
 ) -> tuple[Settings, list[str]]:
     """The vault's file, then the user's, this device's, `--config` and the environment; the last wins."""
     layers = [*_present(vault.own_file(CONFIG_FILE), trusted=False), *_present(user_config_file())]
@@ -55,7 +58,38 @@ def load_settings(
     layers += [
         Layer(name, {key: os.environ[name]}) for name, key in _VARIABLES.items() if os.environ.get(name)
     ]
-    return combine(layers)
+    settings, warnings = combine(layers, for_agent=for_agent)
+    _note_limits(vault, layers)
+    agents = settings.agents
+    hidden = understood(agents.hidden_folders, vault.root)
+    writable = agents.writable_folders and understood(agents.writable_folders, vault.root)
+    return replace(
+        settings, agents=replace(agents, hidden_folders=hidden, writable_folders=writable)
+    ), warnings
+
+
+def lost_limits(vault: Vault) -> list[Path]:
+    """The files of this device that set limits on agents when last read, and are now missing or empty."""
+    files = (file for file, mark in _limit_marks(vault).items() if mark.exists())
+    return [file for file in files if not (read_if_present(file) or b"").strip()]
+
+
+def _limit_marks(vault: Vault) -> dict[Path, Path]:
+    """For each settings file that Git cannot bring back, the file that says that it set limits."""
+    files = {"device": vault.root / LOCAL_CONFIG_FILE, "user": user_config_file()}
+    return {file: vault.own_file(f"{STATE_FOLDER}/local/{name}-limits") for name, file in files.items()}
+
+
+def _note_limits(vault: Vault, layers: list[Layer]) -> None:
+    by_origin = {layer.origin: layer for layer in layers}
+    with suppress(OSError):  # the vault may be read-only, or not made yet
+        for file, mark in _limit_marks(vault).items():
+            layer = by_origin.get(str(file))
+            if layer and sets_limits(layer):
+                if not mark.exists():
+                    (vault.local_dir / mark.name).touch()
+            elif layer and file not in lost_limits(vault):
+                mark.unlink(missing_ok=True)
 
 
 def settings_signature(vault: Vault, config: Path | None) -> list[tuple[int, int] | None]:

@@ -3,6 +3,8 @@
 import random
 import shutil
 import string
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
@@ -217,3 +219,34 @@ def test_a_pull_goes_past_held_deletions_and_held_files(wiki, other, notes, writ
     mine = write(".env", "MINE=1\n")
     assert len(wiki.sync().held) == 29
     assert (notes[0].read_bytes(), notes[1].exists(), mine.read_bytes()) == (b"Newer.\n", False, b"MINE=1\n")
+
+
+def test_the_command_takes_several_paths(cli, write):
+    for name in ("a.env", "b c.env", "d.env"):
+        write(name, "A=1\n")
+    assert cli("sync", "a.env").status == 2
+    run = cli("sync", "--allow", "a.env", "b c.env", "--json")
+    assert (run.status, run.json["held"]) == (0, [{"path": "d.env", "reason": "secret"}])
+    assert "d.env (secret)" in cli("status").out
+
+
+def test_a_remote_that_wants_a_password_starts_no_askpass(wiki, git, tmp_path, monkeypatch):
+    class Locked(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(401)
+            self.send_header("WWW-Authenticate", 'Basic realm="wiki"')
+            self.end_headers()
+
+    askpass = tmp_path / "askpass"
+    askpass.write_text(f"#!/bin/sh\ntouch '{tmp_path}/asked'\n", encoding="utf-8")
+    askpass.chmod(0o755)
+    for name, value in {"GIT_ASKPASS": askpass, "SSH_ASKPASS": askpass, "no_proxy": "127.0.0.1"}.items():
+        monkeypatch.setenv(name, str(value))
+    git("config", "core.askPass", askpass)
+    with HTTPServer(("127.0.0.1", 0), Locked) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        settings = f"sync: {{remote: 'http://127.0.0.1:{server.server_port}/wiki.git'}}"
+        (wiki.path / ".openclaw-wiki/local/config.yaml").write_text(settings, encoding="utf-8")
+        error = refusal(wiki.sync)
+        server.shutdown()
+    assert "prompts disabled" in error.message and not (tmp_path / "asked").exists()

@@ -72,6 +72,7 @@ def _render_status(out: Console, status: StatusResult) -> None:
         waiting = f"{status.disputes} contested, {status.needs_review} old"
         rows.append(("To review", f"{waiting}; run `obsidian-bridge review`"))
     rows += [("Skipped", f"{page.path}:{page.line} {page.reason}") for page in status.skipped]
+    rows += [("Held", f"{entry.path} ({entry.reason})") for entry in status.held]
     out.print(facts(rows))
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option, echo
+from typer import Argument, Option, echo
 
 from obsidian_bridge.cli.session import open_wiki, session, show, show_error
-from obsidian_bridge.errors import WikiError
+from obsidian_bridge.errors import UsageError, WikiError
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -20,12 +20,20 @@ def sync_command(
     watch: Annotated[
         bool, Option("--watch", help="Keep syncing until stopped. With --json, one object a line.")
     ] = False,
+    allow: Annotated[
+        list[str] | None,
+        Option(metavar="PATH...", help="Let these held files or folders through."),
+    ] = None,
+    restore: Annotated[bool, Option("--restore", help="Bring held deletions back from Git.")] = False,
+    more: Annotated[list[str] | None, Argument(hidden=True, metavar="")] = None,  # an option takes one value
 ) -> None:
     """Commit your edits, exchange them with the remote, and index."""
+    if more and not allow:
+        raise UsageError("usage", f"`{more[0]}` follows no option.", "Put --allow before the paths.")
+    if allow or restore or not watch:
+        show(open_wiki().sync(allow=[*(allow or ()), *(more or ())], restore=restore), render_sync)
     if watch:
         _watch()
-    else:
-        show(open_wiki().sync(), render_sync)
 
 
 def merge_driver_command(files: tuple[Path, Path, Path, Path]) -> None:
@@ -65,6 +73,9 @@ def render_sync(out: Console, result: SyncResult) -> None:
         out.print(
             f"Conflict: {conflict.path}:{conflict.line} {conflict.message}", style="yellow", soft_wrap=True
         )
+    if result.restored:
+        out.print(f"Files restored from Git: {len(result.restored)}.")
     done = [name for name in ("committed", "pulled", "pushed") if getattr(result, name)]
-    summary = ", ".join(done).capitalize() or "Up to date"
+    summary = ", ".join(done).capitalize() or ("Nothing to commit" if result.held else "Up to date")
+    summary += f". Held back: {len(result.held)}" if result.held else ""
     out.print(f"{summary}. Pages: {result.pages}. Claims: {result.claims}.", style="green")

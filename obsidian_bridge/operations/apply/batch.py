@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any
 
 from obsidian_bridge import ops
+from obsidian_bridge.changes.added_text import DISARMED, gains_secret
 from obsidian_bridge.changes.draft import Draft, Target
 from obsidian_bridge.changes.transaction import Applied, apply_change
 from obsidian_bridge.errors import UsageError, WikiError
@@ -18,6 +19,8 @@ from obsidian_bridge.pages.resolve import is_url
 from obsidian_bridge.results.apply import ApplyResult, Step, WriteConflict
 from obsidian_bridge.session.claim_info import claim_info
 from obsidian_bridge.session.context import Context
+from obsidian_bridge.text.credentials import live_credentials
+from obsidian_bridge.text.runnable import disarm_all
 
 _MOST_CHECKED_CLAIMS = 200
 
@@ -43,6 +46,8 @@ def apply(
             draft.subject = None  # what one operation would say is not the whole story
         if expect is not None:
             _check_revision(draft, targets[0], expect)
+        if ctx.policy.is_agent:
+            _require_no_secret(draft, reason or "")
         return targets
 
     applied = apply_change(ctx, name, plan, actor=actor, reason=reason, dry_run=dry_run)
@@ -90,8 +95,17 @@ def _numbered(draft: Draft, op: ops.Op, number: int, total: int) -> Target:
 
 def _stage(draft: Draft, op: ops.Op) -> Target:
     family = import_module(f"obsidian_bridge.operations.apply.{op.form.family}")
-    target: Target = getattr(family, op.op)(draft, op)
+    inert = disarm_all(op, but=("lookup", "into", "old"))  # those name what is there already
+    if inert != op:
+        draft.ctx.warn(DISARMED)
+    target: Target = getattr(family, op.op)(draft, inert)
     return target
+
+
+def _require_no_secret(draft: Draft, reason: str) -> None:
+    if gains_secret(draft.changes()) or live_credentials(reason.encode(errors="replace")):
+        message = "The text holds what looks like a live key or token. Nothing was changed."
+        raise WikiError("secret-found", message, "Say where the secret is kept, not what it is.")
 
 
 def _check_revision(draft: Draft, target: Target, expected: str) -> None:
