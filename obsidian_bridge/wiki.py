@@ -26,7 +26,13 @@ if TYPE_CHECKING:
     from obsidian_bridge.results.apply import ApplyResult
     from obsidian_bridge.results.history import BeliefChanges, HistoryResult
     from obsidian_bridge.results.imports import BridgeResult, ImportResult, TranscriptsResult
-    from obsidian_bridge.results.lint import CompileResult, DashboardResult, LintResult, ReviewQueue
+    from obsidian_bridge.results.lint import (
+        CompileResult,
+        DashboardResult,
+        LintResult,
+        ReviewQueue,
+        UnjudgedPairs,
+    )
     from obsidian_bridge.results.listing import PageList
     from obsidian_bridge.results.obsidian import ObsidianReport, OpenResult, RunResult
     from obsidian_bridge.results.pages import DigestResult, MemoryText, PageResult
@@ -319,11 +325,17 @@ class Wiki:
 
         return self._calls.read(compile_vault, quick=False)
 
-    def lint(self) -> LintResult:
-        """Faults, gaps and contradictions. It changes no claim."""
+    def lint(self, *, codes: str | Sequence[str] = ()) -> LintResult:
+        """Faults, gaps and contradictions; with `codes`, only those findings. It changes no claim."""
         from obsidian_bridge.operations.lint import lint
 
-        return self._calls.read(lint)
+        return self._calls.read(lint, codes=codes)
+
+    def unjudged_pairs(self, limit: int = 20, *, cursor: str | None = None) -> UnjudgedPairs:
+        """The likeliest pairs of claims that nobody has ruled on. Answer with `Dispute` or `Dismiss`."""
+        from obsidian_bridge.operations.unjudged import unjudged_pairs
+
+        return self._calls.read(unjudged_pairs, limit=limit, cursor=cursor)
 
     def review_queue(self) -> ReviewQueue:
         """The disputes and stale claims that wait for a person."""

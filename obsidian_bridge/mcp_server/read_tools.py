@@ -1,4 +1,4 @@
-"""`wiki_get`, `memory_get`, `wiki_status`, `wiki_lint` and `wiki_history`."""
+"""`wiki_get`, `memory_get`, `wiki_status` and `wiki_history`."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import Literal
 
 from obsidian_bridge.errors import NotFoundError
 from obsidian_bridge.mcp_server.arguments import Argument, Arguments, Count, Text
+from obsidian_bridge.mcp_server.lint_tool import WIKI_LINT as WIKI_LINT
 from obsidian_bridge.mcp_server.replies import Json, Pager, Part
 from obsidian_bridge.mcp_server.tool import CURSOR, Tool
 from obsidian_bridge.wiki import Wiki
@@ -78,12 +79,6 @@ def _wiki_status(wiki: Wiki, given: Json) -> Json:
     return Pager(given.get("cursor"), "skipped").reply(wiki.status().to_json())
 
 
-def _wiki_lint(wiki: Wiki, given: Json) -> Json:
-    pager = Pager(given.get("cursor"), "issues", "contradictions", "duplicates", "clusters")
-    data = wiki.lint().to_json()
-    return pager.reply({"issueCount": len(data["issues"]), **data})
-
-
 def _wiki_history(wiki: Wiki, given: Json) -> Json:
     pager = Pager(given.get("cursor"), "events")
     data = wiki.history(
@@ -136,19 +131,10 @@ MEMORY_GET = Tool(
 WIKI_STATUS = Tool(
     "wiki_status",
     "Wiki status",
-    "Counts of pages, claims and contested claims, whether you may write, and the state of search and sync. "
+    "Counts of pages, claims and disputes, whether you may write, and the state of search and sync. "
     "Call it when another tool fails or warns.",
     Arguments(CURSOR),
     _wiki_status,
-)
-
-WIKI_LINT = Tool(
-    "wiki_lint",
-    "Check the wiki",
-    "List contradictions between claims, stale and unsourced claims, broken links and unreadable pages. "
-    "It changes no claim. Settle a contradiction with wiki_apply's `resolve` or `dismiss`.",
-    Arguments(CURSOR),
-    _wiki_lint,
 )
 
 WIKI_HISTORY = Tool(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from obsidian_bridge.results.base import Result, optional
@@ -52,6 +52,9 @@ class Counts:
 @dataclass(kw_only=True)
 class LintResult(Result):
     counts: Counts
+    by_code: dict[str, int] = field(
+        default_factory=dict
+    )  # like `counts`, of all findings whatever the filter
     issues: list[Issue]  # errors first
     contradictions: list[ClaimPair]  # the surest first
     duplicates: list[ClaimPair]

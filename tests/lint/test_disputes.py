@@ -153,3 +153,18 @@ def test_disputes_from_two_devices_merge(wiki, git, tmp_path):
         for device in (wiki, laptop, wiki):
             assert device.sync().conflicts == []
         assert pairs(wiki) == pairs(laptop) == ["ab", "ac"]
+
+
+@pytest.mark.parametrize("most_compared", [2000, 1])
+def test_every_view_has_one_count(wiki, page, monkeypatch, most_compared):
+    monkeypatch.setattr("obsidian_bridge.lint.tally._MOST_COMPARED", most_compared)
+    limits = ({"id": f"u{size}", "claim": f"The upload limit is {size} MB."} for size in (10, 25))
+    page("entities/Uploads.md", *limits, {"id": "z", "claim": "Snow stops work.", "status": "contested"})
+    wiki.apply(ops.Dispute(["a", "b"]), ops.Dispute(["a", "c"]))
+    assert {
+        len(wiki.lint().clusters),
+        wiki.status().disputes,
+        len(wiki.review_queue().disputes),
+        wiki.dashboard().disputes,
+        sum("⟷" in line for line in wiki.digest().text.splitlines()),
+    } == {2}

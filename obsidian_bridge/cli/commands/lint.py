@@ -12,7 +12,7 @@ from obsidian_bridge.cli.session import open_wiki, session, show
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from obsidian_bridge.results.lint import Issue, LintResult
+    from obsidian_bridge.results.lint import Issue, LintResult, UnjudgedPairs
 
 _SHOWN = {"error": 25, "warning": 8}  # of each code
 
@@ -21,13 +21,23 @@ def lint_command(
     everything: Annotated[
         bool, Option("--all", help="List every finding, not the first few of each kind.")
     ] = False,
+    code: Annotated[
+        list[str] | None, Option(help="List every finding with this code, and no other. Repeatable.")
+    ] = None,
+    pairs: Annotated[
+        int | None, Option(metavar="N", help="Instead, list the N likeliest pairs that nobody has ruled on.")
+    ] = None,
+    cursor: Annotated[str | None, Option(help="Go on after an earlier page of pairs.")] = None,
 ) -> None:
     """Find faults, gaps, contradictions and stale claims.
 
     Exits with 1 on errors; warnings alone do not fail. No claim is changed.
     """
-    result = open_wiki().lint()
-    show_lint(result, everything=everything)
+    if pairs is not None or cursor:
+        show(open_wiki().unjudged_pairs(20 if pairs is None else pairs, cursor=cursor), _render_pairs)
+        return
+    result = open_wiki().lint(codes=code or ())
+    show_lint(result, everything=everything or bool(code))
     if result.counts.errors:
         raise Exit(1)
 
@@ -50,7 +60,11 @@ def _render(out: Console, result: LintResult, totals: dict[str, int]) -> None:
     for code, found in by_code(result.issues).items():
         _render_group(out, found, totals[code])
     errors, warnings = result.counts.errors, result.counts.warnings
-    summary = f"{counted(errors, 'error')}, {counted(warnings, 'warning')}." if totals else "Nothing found."
+    summary = (
+        f"{counted(errors, 'error')}, {counted(warnings, 'warning')}."
+        if errors + warnings
+        else "Nothing found."
+    )
     out.print(summary, style="bold red" if errors else "bold" if warnings else "green")
     if len(result.issues) < errors + warnings:
         out.print("`lint --all` lists every finding.", style="dim")
@@ -58,6 +72,20 @@ def _render(out: Console, result: LintResult, totals: dict[str, int]) -> None:
         out.print("`review` walks through the disputes and stale claims.", style="dim")
     if result.report_path and totals:
         out.print(f"Report: {result.report_path}", style="dim")
+
+
+def _render_pairs(out: Console, result: UnjudgedPairs) -> None:
+    for pair in result.pairs:
+        for claim in (pair.a, pair.b):
+            out.print(f"{claim.id}  {claim.page_title}: {' '.join(claim.text.split())}", soft_wrap=True)
+        out.print()
+    if not result.pairs:
+        out.print("No pair waits for a ruling.", style="green")
+        return
+    out.print("Rule on a pair with `apply dispute A B` or `apply dismiss A B`.", style="dim")
+    if result.next_cursor:
+        more = f"{result.remaining:,} more: `lint --pairs {len(result.pairs)} --cursor {result.next_cursor}`"
+        out.print(more, style="dim", soft_wrap=True)
 
 
 def _render_group(out: Console, found: list[Issue], total: int) -> None:
