@@ -22,6 +22,7 @@ from obsidian_bridge.conflicts.neighbour_store import (
     wording_key,
 )
 from obsidian_bridge.errors import WikiError
+from obsidian_bridge.index.catalogue import Stamp
 from obsidian_bridge.models.embeddings.local import LocalModel, local_model
 from obsidian_bridge.results.progress import track
 from obsidian_bridge.session.context import Context
@@ -35,6 +36,7 @@ __all__ = ["LiveClaim", "NearPair", "Neighbour", "file_claims", "near_pairs", "n
 T = TypeVar("T")
 
 NEIGHBOURS = 8
+_MOST = 40  # that can be asked for
 _BY_VECTOR, _BY_WORDS, _BY_PAGE = 24, 16, 16  # candidates
 _SAME_PAGE = 0.04
 _WORDS = 0.25  # their share beside meaning: they keep the names and numbers that a model blurs
@@ -63,6 +65,21 @@ def nearest(ctx: Context, claim: LiveClaim, count: int = NEIGHBOURS) -> list[Nei
 
 
 def nearest_to_each(ctx: Context, claims: Sequence[LiveClaim], count: int) -> list[list[Neighbour]]:
+    """A write asks twice, for `related` and for `conflicts`, so the last answers are kept."""
+    last = ctx.part(_LastAnswers)
+    if last.stamp != ctx.catalogue.stamp or not all(claim in last.found for claim in claims):
+        last.found = dict(zip(claims, _look_up(ctx, claims), strict=True))
+        last.stamp = ctx.catalogue.stamp
+    return [last.found[claim][:count] for claim in claims]
+
+
+class _LastAnswers:
+    def __init__(self, ctx: Context) -> None:
+        self.stamp: Stamp | None = None
+        self.found: dict[LiveClaim, list[Neighbour]] = {}
+
+
+def _look_up(ctx: Context, claims: Sequence[LiveClaim]) -> list[list[Neighbour]]:
     def find(store: NeighbourStore, model: LocalModel | None) -> list[list[Neighbour]]:
         paths, deadline = {claim.path for claim in claims}, time.monotonic() + _SECONDS_TO_FILE
         if not store.catch_up(ctx.catalogue, model, ctx.progress, first=paths, deadline=deadline):
@@ -71,7 +88,7 @@ def nearest_to_each(ctx: Context, claims: Sequence[LiveClaim], count: int) -> li
         for claim in claims:
             number = store.number_of(claim)
             profile = finder.profiles([number])[number] if number else profiles_of([claim], model)[0]
-            near = finder.nearest(profile, number or store.last_number() + 1, count)
+            near = finder.nearest(profile, number or store.last_number() + 1, _MOST)
             others = finder.profiles([other for other, _ in near])
             found.append([Neighbour(others[other].claim, nearness) for other, nearness in near])
         return found
@@ -181,7 +198,7 @@ class _Finder:
         around = self._surroundings(profile, number) if profile.vector else None
         candidates = {
             *self._store.on_page(profile.claim.path, number, _BY_PAGE),
-            *self._store.holding([wording_key(profile.claim)], number, (count + 1) * self._widening),
+            *self._store.holding([wording_key(profile.claim)], number, (NEIGHBOURS + 1) * self._widening),
             *self._sharing_words(profile, number),
             *(around.closest(profile, _BY_VECTOR * self._widening) if around else ()),
         }

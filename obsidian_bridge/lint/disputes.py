@@ -105,6 +105,11 @@ def disputes(ctx: Context, pairs: list[Pair]) -> list[Dispute]:
     return [Dispute(members) for members in clusters.values()]
 
 
+def dispute_count(ctx: Context, facts: VaultFacts, conflicts: OpenConflicts) -> int:
+    """The one number that every view gives. A claim marked contested with no known opponent is one too."""
+    return len(disputes(ctx, conflicts.contradictions)) + len(conflicts.unopposed(facts))
+
+
 def _merge_rivals(facts: VaultFacts) -> Iterator[Pair]:
     contested = {held.key: held for held in facts.contested()}
     for second in contested.values():

@@ -7,7 +7,6 @@ from typing import Literal
 
 from obsidian_bridge.errors import NotFoundError
 from obsidian_bridge.mcp_server.arguments import Argument, Arguments, Count, Text
-from obsidian_bridge.mcp_server.lint_tool import WIKI_LINT as WIKI_LINT
 from obsidian_bridge.mcp_server.replies import Json, Pager, Part
 from obsidian_bridge.mcp_server.tool import CURSOR, Tool
 from obsidian_bridge.wiki import Wiki

@@ -18,7 +18,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from obsidian_bridge.errors import UsageError, as_wiki_error
-from obsidian_bridge.mcp_server import read_tools, search_tools, write_tools
+from obsidian_bridge.mcp_server import lint_tool, read_tools, search_tools, write_tools
 from obsidian_bridge.mcp_server.replies import Json, as_text, clipped
 from obsidian_bridge.mcp_server.tool import Tool
 from obsidian_bridge.vault.cancellation import cancellable
@@ -32,7 +32,7 @@ TOOLS = {
         read_tools.WIKI_GET,
         write_tools.WIKI_APPLY,
         write_tools.WIKI_INGEST,
-        read_tools.WIKI_LINT,
+        lint_tool.WIKI_LINT,
         read_tools.WIKI_HISTORY,
         read_tools.WIKI_STATUS,
         search_tools.MEMORY_SEARCH,

@@ -13,7 +13,7 @@ from obsidian_bridge.mcp_server.tool import Tool
 from obsidian_bridge.wiki import Wiki
 
 _ADVICE = "wiki_history lists every change in full, and wiki_lint every conflict."
-_RELATED_CHARS, _LEAST_RELATED, _MOST_RELATED = 200, 3, 40
+_RELATED_CHARS, _MOST_RELATED = 200, 40
 # OpenClaw's one schema lets these through and ignores them.
 _UNUSED = {
     "create_synthesis": ("lookup",),
@@ -62,7 +62,8 @@ def _thin_related(data: Json) -> None:
     data["truncated"] = True
     data["warnings"].append("`related` was cut to fit this reply. wiki_lint with `pairs` has the rest.")
     places = sorted(range(len(whole)), key=ranks.__getitem__)[:_MOST_RELATED]
-    for count in range(len(places), min(len(places), _LEAST_RELATED) - 1, -1):
+    # One claim keeps all of its own. In a batch, the ids in `steps` matter more.
+    for count in range(len(places), -1, -1) if len(seen) > 1 else ():
         data["related"] = [whole[place] for place in sorted(places[:count])]
         if fits(data):
             return

@@ -44,7 +44,7 @@ def dashboard(ctx: Context, *, html: Path | None) -> DashboardResult:
         staleness_threshold_days=health.threshold_days,
         ages=health.age_bands,
         areas=health.areas,
-        disputes=len(health.disputes),
+        disputes=health.dispute_count,
         open_questions=len(health.questions),
         low_confidence=len(health.low_confidence),
         provenance=health.provenance,

@@ -9,6 +9,7 @@ from obsidian_bridge.bridge.status import bridge_status
 from obsidian_bridge.changes import held
 from obsidian_bridge.changes.gate import Gate
 from obsidian_bridge.git.sync_state import read_sync_state
+from obsidian_bridge.lint.tally import count_disputes
 from obsidian_bridge.obsidian.probe import probe
 from obsidian_bridge.operations.search import search_status
 from obsidian_bridge.pages.model import FOLDERS
@@ -38,6 +39,9 @@ def status(ctx: Context) -> StatusResult:
     with ctx.optional("The limits on agents were not checked"):
         for fault in guard_faults(ctx):
             ctx.warn(f"{fault.message} {fault.hint}")
+    disputes = claim_counts.get("contested", 0)
+    with ctx.optional("Only the contested claims were counted as disputes"):
+        disputes = count_disputes(ctx, sum(claim_counts.values()))
     ctx.warn_of_unreadable_pages()
     return StatusResult(
         vault_path=str(ctx.vault.root),
@@ -49,7 +53,7 @@ def status(ctx: Context) -> StatusResult:
         page_counts=page_counts,
         claims=sum(claim_counts.values()),
         claim_counts=claim_counts,
-        disputes=claim_counts.get("contested", 0),
+        disputes=disputes,
         needs_review=sum(old.values()) - old.get("stale", 0),
         skipped=skipped_pages(ctx),
         git=git,

@@ -79,7 +79,7 @@ def _contradictions(health: Health, links: Links) -> str:
     notes = [(page, note.text) for page in health.pages for note in page.contradictions]
     return fill(
         "contradictions",
-        count=len(health.disputes),
+        count=health.dispute_count,
         behind=f"\n{fill('contradictions-behind')}" if health.conflicts.behind else "",
         disputes=(sections or NOTHING) + and_more(len(health.disputes) - len(shown)),
         contested=table(("Claim", "Page"), health.contested, lambda h: (plain(h.claim.text), links.claim(h))),

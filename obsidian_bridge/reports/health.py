@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from obsidian_bridge.lint.ages import age_reader
-from obsidian_bridge.lint.disputes import ClaimKey, disputes, open_conflicts
+from obsidian_bridge.lint.disputes import ClaimKey, dispute_count, disputes, open_conflicts
 from obsidian_bridge.lint.facts import LOW_CONFIDENCE, Held, PageFacts
 from obsidian_bridge.lint.store import current_facts
 from obsidian_bridge.results.lint import AgeBand, Area
@@ -44,6 +44,7 @@ class Health:
         )
         self.conflicts = open_conflicts(ctx, self.facts, "recall" if recall else "rules")
         self.disputes = disputes(ctx, self.conflicts.contradictions)
+        self.dispute_count = dispute_count(ctx, self.facts, self.conflicts)
         self.threshold_days = ctx.settings.lint.staleness_threshold_days
         self.age_of = age_reader(ctx)
         self._dates = Counter([claim.updated for claim in self.claims])

@@ -96,6 +96,11 @@ class ReviewQueue(Result):
     disputes: list[Cluster]  # the surest first
     claims: list[DoubtedClaim]  # in the order of `REVIEWED_CODES`, then the oldest first
 
+    @property
+    def dispute_count(self) -> int:
+        """As `status` gives it: a claim that is marked contested, with no known opponent, is one too."""
+        return len(self.disputes) + sum(doubted.code == "claim-contested" for doubted in self.claims)
+
 
 @dataclass(frozen=True)
 class Area:

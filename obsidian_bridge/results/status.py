@@ -47,7 +47,7 @@ class StatusResult(Result):
     page_counts: dict[str, int]
     claims: int
     claim_counts: dict[str, int]
-    disputes: int  # contested claims
+    disputes: int  # as `review` and the dashboards count them
     needs_review: int  # believed claims past the staleness threshold
     skipped: list[SkippedPage]
     git: GitStatus

@@ -92,9 +92,9 @@ def test_a_damaged_or_deleted_store_is_built_again(wiki, vault, save):
     assert near(wiki, "kiln") == ["a"]
     (file,) = (vault / ".openclaw-wiki/cache").glob("neighbours-*.sqlite")
     file.write_bytes(b"broken" * 1000)
-    assert near(wiki, "kiln") == ["a"]
+    assert near(wiki, "hot") == ["a"]
     file.unlink()
-    assert near(wiki, "kiln") == ["a"]
+    assert near(wiki, "the kiln") == ["a"]
 
 
 def test_a_write_does_not_wait_for_a_large_backlog(wiki, save, monkeypatch):

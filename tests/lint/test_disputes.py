@@ -161,10 +161,10 @@ def test_every_view_has_one_count(wiki, page, monkeypatch, most_compared):
     limits = ({"id": f"u{size}", "claim": f"The upload limit is {size} MB."} for size in (10, 25))
     page("entities/Uploads.md", *limits, {"id": "z", "claim": "Snow stops work.", "status": "contested"})
     wiki.apply(ops.Dispute(["a", "b"]), ops.Dispute(["a", "c"]))
+    assert len(wiki.lint().clusters) == 2  # and one claim is contested by itself
     assert {
-        len(wiki.lint().clusters),
         wiki.status().disputes,
-        len(wiki.review_queue().disputes),
+        wiki.review_queue().dispute_count,
         wiki.dashboard().disputes,
-        sum("⟷" in line for line in wiki.digest().text.splitlines()),
-    } == {2}
+        wiki.digest().text.partition("## In dispute")[2].partition("##")[0].count("\n- "),
+    } == {3}

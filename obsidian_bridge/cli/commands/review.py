@@ -36,8 +36,7 @@ def _render(out: Console, queue: ReviewQueue) -> None:
     from obsidian_bridge.changes.message import counted
 
     if queue.disputes or queue.claims:
-        out.print(
-            f"To review: {counted(len(queue.disputes), 'dispute')}, {counted(len(queue.claims), 'claim')}."
-        )
+        others = len(queue.disputes) + len(queue.claims) - queue.dispute_count
+        out.print(f"To review: {counted(queue.dispute_count, 'dispute')}, {counted(others, 'claim')}.")
     else:
         out.print("Nothing waits for review.", style="green")

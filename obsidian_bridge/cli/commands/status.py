@@ -69,7 +69,7 @@ def _render_status(out: Console, status: StatusResult) -> None:
         waiting = f"uncommitted files: {status.git.uncommitted}, unpushed commits: {sync.unpushed}"
         rows.append(("To sync", f"{waiting}; run `obsidian-bridge sync`"))
     if status.disputes or status.needs_review:
-        waiting = f"{status.disputes} contested, {status.needs_review} old"
+        waiting = f"{status.disputes} in dispute, {status.needs_review} old"
         rows.append(("To review", f"{waiting}; run `obsidian-bridge review`"))
     rows += [("Skipped", f"{page.path}:{page.line} {page.reason}") for page in status.skipped]
     rows += [("Held", f"{entry.path} ({entry.reason})") for entry in status.held]
