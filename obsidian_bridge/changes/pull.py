@@ -43,6 +43,7 @@ def pull(ctx: Context, theirs: str, label: str) -> Pulled:
     base = repo.attempt("merge-base", ours, theirs).output.decode().strip() if ours else None
     if base == theirs:
         return Pulled()
+    _warn_of_wrong_clock(ctx, base, theirs)
     pulled, target = Pulled(changed=True), theirs
     if ours and base != ours:
         base = base or trees.empty_tree(repo)
@@ -62,6 +63,14 @@ def pull(ctx: Context, theirs: str, label: str) -> Pulled:
     _check_out(ctx, target, {path: change for path, change in changes.items() if not is_device_file(path)})
     repo.attempt("hook", "run", "--ignore-missing", "post-merge", "--", "0")
     return pulled
+
+
+def _warn_of_wrong_clock(ctx: Context, base: str | None, theirs: str) -> None:
+    """No commit can have been made before the one that it follows, or after now."""
+    listed = ctx.repo.run("log", "--no-walk=unsorted", "--format=%ct", theirs, *filter(None, [base]), "--")
+    made, *earlier = map(int, listed.split())
+    if max(made - ctx.now().timestamp(), max(earlier, default=made) - made) > limits.CLOCK_SKEW_SECONDS:
+        ctx.warn(f"The pulled commit {theirs[:7]} has an impossible date. Check each device's clock.")
 
 
 def _message(ctx: Context, merge: TreeMerge, label: str) -> str:

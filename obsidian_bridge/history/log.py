@@ -11,7 +11,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from obsidian_bridge.git.repo import Repo
+from obsidian_bridge.history.clocks import corrected_times
 from obsidian_bridge.history.commits import Commit, newest_first, read_commits, trailer_pattern
 from obsidian_bridge.history.file_changes import FileChange, differences, file_changes_of
 from obsidian_bridge.history.store import Store
@@ -36,10 +39,11 @@ def growing_batches(items: Iterable[T], largest: int) -> Iterator[list[T]]:
 
 
 class Log:
-    def __init__(self, repo: Repo, store: Store) -> None:
+    def __init__(self, repo: Repo, store: Store, now: int) -> None:
         self._repo = repo
         self._store = store
-        self.commits = self._read_commits()  # newest first
+        self.misdated: list[Commit] = []  # by a wrong clock. In `commits` their `time` is corrected.
+        self.commits = self._read_commits(now)  # newest first
         self.position = {commit.id: number for number, commit in enumerate(self.commits)}
         self._compared = store.compared()
         self._file_changes_at: dict[str, dict[str, FileChange]] = {}
@@ -167,7 +171,7 @@ class Log:
     def _from(self, commit: str) -> Iterator[Commit]:
         return map(self.commits.__getitem__, range(self.position[commit], len(self.commits)))
 
-    def _read_commits(self) -> list[Commit]:
+    def _read_commits(self, now: int) -> list[Commit]:
         head = self._repo.head()
         if head is None:
             return []
@@ -176,7 +180,12 @@ class Log:
             new = read_commits(self._repo, head, known_head)
             self._store.add_commits(head, new)
             known |= {commit.id: commit for commit in new}
-        return newest_first(known, head)
+        commits = newest_first(known, head)
+        if times := corrected_times(commits, now):
+            self.misdated = [commit for commit in commits if commit.id in times and commit.op != "init"]
+            known |= {commit: replace(known[commit], time=time) for commit, time in times.items()}
+            commits = newest_first(known, head)
+        return commits
 
 
 def _expect(expected: dict[str, dict[str, str | None]], commit: str, path: str, blob: str | None) -> None:

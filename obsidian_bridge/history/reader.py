@@ -36,7 +36,13 @@ def ask(ctx: Context, question: Callable[[HistoryReader], T]) -> T:
 class HistoryReader:
     def __init__(self, ctx: Context, store: Store) -> None:
         self.ctx = ctx
-        self.log = Log(ctx.repo, store)
+        self.log = Log(ctx.repo, store, int(ctx.now().timestamp()))
+        if wrong := self.log.misdated:
+            more = f", like {len(wrong) - 1} more" if wrong[1:] else ""
+            ctx.warn(
+                f"Commit {wrong[0].short} is dated {wrong[0].date[:10]}, which its place in the history "
+                f"rules out{more}. Check each device's clock. Times are estimated from the order of commits."
+            )
         self.versions = Versions(ctx.repo, self.log, ctx.settings.style)
         self.privacy = Privacy(ctx, self.log)
         self._store = store

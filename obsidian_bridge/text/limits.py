@@ -9,3 +9,4 @@ CLAIMS_BLOCK_LINES = 30_000
 REASON_CHARS = 10_000
 QUERY_CHARS = 4_000
 REPLY_BYTES = 20_000
+CLOCK_SKEW_SECONDS = 2 * 86_400  # time zones and drift explain no more; past it, a date is doubted

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import time
 
 import pytest
 
@@ -202,3 +203,12 @@ def test_a_carried_page_stays_deleted(wiki, other):
     (wiki.path / "entities/shed.md").unlink()
     wiki.sync()
     assert not (wiki.path / "entities/shed.md").exists()
+
+
+@pytest.mark.parametrize("days", [365, -365])
+def test_a_pull_names_a_wrong_clock(wiki, other, monkeypatch, days):
+    with monkeypatch.context() as patch:
+        patch.setenv("GIT_COMMITTER_DATE", f"{int(time.time()) + days * 86_400} +0000")
+        add_birch(other)
+    other.sync()
+    assert "clock" in " ".join(wiki.sync().warnings)
