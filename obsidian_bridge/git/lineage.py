@@ -52,9 +52,14 @@ def with_git_dates(repo: Repo, pages: Sequence[Page], today: str) -> list[Page]:
 
 def earlier_versions(repo: Repo, page: Page) -> Iterable[Page]:
     """The page at each commit that changed it, newest first, through renames."""
+    return (old for _, old in dated_versions(repo, page))
+
+
+def dated_versions(repo: Repo, page: Page) -> Iterable[tuple[Version, Page]]:
+    """`earlier_versions`, each with its commit."""
     if repo.exists:
         last = last_commits(repo, [page]).get(page.path, page)
-        yield from (old for _, old in _parsed(repo, last, page_versions(repo, [last.path])[last.path]))
+        yield from _parsed(repo, last, page_versions(repo, [last.path])[last.path])
 
 
 def pair_moves(

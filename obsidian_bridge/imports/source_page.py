@@ -21,7 +21,7 @@ from obsidian_bridge.imports.origins import Origins
 from obsidian_bridge.imports.properties import last_properties, property_changes
 from obsidian_bridge.imports.source import Source, hash_of
 from obsidian_bridge.imports.text import opening_heading
-from obsidian_bridge.imports.typed_text import typed_text
+from obsidian_bridge.imports.typed_text import typed_text, with_kept_text
 from obsidian_bridge.pages.blocks import HUMAN, SOURCE, DamagedBlockError, inert, read_block, write_block
 from obsidian_bridge.pages.claims.edit import set_claims
 from obsidian_bridge.pages.edit import new_page, set_fields, touch
@@ -147,8 +147,7 @@ class SourcePages:
             self._draft.ctx.warn(
                 f"Text that was typed into the imported part of {page.path} is now in its Notes."
             )
-            notes = [read_block(text, HUMAN), _KEPT.format(day=self._draft.today), typed]
-            text = write_block(text, HUMAN, "\n\n".join(filter(None, notes)), "Notes")
+            text = with_kept_text(text, _KEPT.format(day=self._draft.today), typed)
         return text
 
     def _as_imported(self, page: Page) -> Iterator[str]:

@@ -1,11 +1,15 @@
-"""Finds what a person typed into imported text, so that an update does not take it away."""
+"""Finds what a person typed into text that a program writes, so that an update does not take it away."""
 
 from __future__ import annotations
 
 import re
 from difflib import SequenceMatcher
 
+from obsidian_bridge.pages.blocks import HUMAN, read_block, write_block
 from obsidian_bridge.text.sentences import sentences
+
+# What a formatter changes, and a rename: the bullet, escapes, spaces and a link's target.
+_NOT_TYPED = re.compile(r"\A\s*+[-*+] |\\(?=\W|_)|\s++|(?<=\[\[)[^\[\]]++(?=\]\])")
 
 
 def typed_text(imported: str, current: str, incoming: str) -> str:
@@ -24,11 +28,21 @@ def typed_text(imported: str, current: str, incoming: str) -> str:
     return "\n\n".join(passage for passage in passages if passage.strip())
 
 
+def with_kept_text(page_text: str, label: str, typed: str) -> str:
+    """The page with `typed` at the end of its Notes."""
+    notes = [read_block(page_text, HUMAN), label, typed]
+    return write_block(page_text, HUMAN, "\n\n".join(filter(None, notes)), "Notes")
+
+
+def _gist(sentence: str) -> str:
+    return _NOT_TYPED.sub("", sentence).replace("*", "_")
+
+
 def _sentences(lines: list[str]) -> set[str]:
-    return {sentence.strip() for line in lines for sentence in sentences(line, "stop")}
+    return {_gist(sentence) for line in lines for sentence in sentences(line, "stop")}
 
 
 def _without(line: str, *known: set[str]) -> str:
     parts = sentences(line, "stop")
-    kept = [part for part in parts if not any(part.strip() in group for group in known)]
+    kept = [part for part in parts if not any(_gist(part) in group for group in known)]
     return line if kept == parts else "".join(kept).strip()

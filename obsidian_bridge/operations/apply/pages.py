@@ -8,6 +8,7 @@ from typing import Any
 from obsidian_bridge.changes.draft import Draft, Target
 from obsidian_bridge.errors import UsageError, WikiError
 from obsidian_bridge.operations.apply.claims import replace_all_claims
+from obsidian_bridge.operations.apply.summary import with_typed_text_in_notes
 from obsidian_bridge.ops import CreatePage, CreateSynthesis, PageFields, UpdateMetadata
 from obsidian_bridge.pages.blocks import GENERATED, HUMAN, inert, write_block
 from obsidian_bridge.pages.edit import new_page, set_fields, touch
@@ -43,7 +44,10 @@ def create_synthesis(draft: Draft, op: CreateSynthesis) -> Target:
     if not (op.source_ids or (before and before.source_ids)):
         draft.ctx.warn("The synthesis names no source. Give source ids, so that it can be checked.")
     path = before.path if before else _start_page(draft, "synthesis", title, "")
-    text = before.text if before else write_block(draft.page(path).text, HUMAN, "", "Notes")
+    if before:
+        text = with_typed_text_in_notes(draft, before, op.body)
+    else:
+        text = write_block(draft.page(path).text, HUMAN, "", "Notes")
     draft.write(path, write_block(text, GENERATED, op.body.strip("\r\n"), "Summary"))
     _set_fields(draft, path, op)
     return _stamped(draft, path, before)
