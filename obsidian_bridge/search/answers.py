@@ -30,9 +30,11 @@ _ALIGNED = 40  # claims that go on to be aligned with the question, at least
 _PASSAGES = 10
 
 # What else is on its page says little about a claim, so the page counts for less than in search.
-_BY_KEYWORD = Weights(page=0.1, passage=0.6, words=0.3, meaning=0.0)
-_WITH_TOKENS = Weights(page=0.05, passage=0.2, words=0.4, meaning=0.35)
-_WITH_VECTORS = Weights(page=0.05, passage=0.4, words=0.2, meaning=0.45)
+_BY_KEYWORD = Weights(page=0.2, passage=0.45, words=0.2, meaning=0.0)
+_WITH_TOKENS = Weights(page=0.1, passage=0.2, words=0.3, meaning=0.22)
+_WITH_VECTORS = Weights(page=0.1, passage=0.33, words=0.1, meaning=0.4)
+_DATE = 2  # times its weight in search: a claim's date is more exact than a page's
+_SAME_DAY, _NEXT_TO = 0.3, 0.45  # of the way up to a better claim that was written with it
 
 
 @dataclass(slots=True)
@@ -121,6 +123,7 @@ class _Finder:
         answers = answers or rank({}, _BY_KEYWORD)
         best = [*answers.claims[:5], *answers.passages[:3]]
         answers.bearing = bearing.of_best(question, terms, best, self.searcher.num_docs, answers.understood)
+        answers.claims = _in_context(answers.claims)
         return answers
 
     def _rank(
@@ -148,10 +151,26 @@ class _Finder:
                 and (place in match.passages or match.name or (near and near.distinct[place] > 0.2))
             ]
             ranked += ranker.scored(section, places, match, near, weights)
+        if ranker.period:
+            for entry in ranked:
+                entry.parts["date"] *= _DATE
         ranked.sort(key=_order)
         claims = [entry for entry in ranked if entry.passage.role == "claim"]
         passages = [entry for entry in ranked if entry.passage.role != "claim"]
         return Answers(terms, claims[: max(_ALIGNED, 3 * self.count)], passages[:_PASSAGES])
+
+
+def _in_context(claims: list[Ranked]) -> list[Ranked]:
+    """Claims written together are about one thing, though only one of them may name it."""
+    best_of_day = {entry.passage.day: entry.strength for entry in reversed(claims)}
+    placed = {(e.section.path, e.passage.day, e.passage.start): e.strength for e in claims}
+
+    def lifted(entry: Ranked) -> float:
+        own, day, place = entry.strength, entry.passage.day, entry.passage.start
+        beside = max(placed.get((entry.section.path, day, place + step), 0.0) for step in (-1, 1))
+        return own + max(_SAME_DAY * (best_of_day[day] - own), _NEXT_TO * (beside - own))
+
+    return sorted(claims, key=lifted, reverse=True)
 
 
 def _may_answer(passage: PassageRecord) -> bool:
@@ -169,7 +188,7 @@ def _by_passage(terms: list[Term], sections: Collection[SectionRecord]) -> list[
     ]
     rarities: list[float | None] = []
     for term in terms:
-        forms = [f" {' '.join(term.word.terms) if term.is_identifier else form} " for form in term.forms]
+        forms = term.sought
         holding = total = 0
         for text, names, passages in texts:
             if any(form in names for form in forms):

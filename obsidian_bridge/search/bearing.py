@@ -7,12 +7,16 @@ prompt, and most are about something else.
 from __future__ import annotations
 
 import math
+import re
 from typing import NamedTuple
 
 from obsidian_bridge.search.prompt import is_everyday
 from obsidian_bridge.search.query import Query
 from obsidian_bridge.search.ranking import Ranked
 from obsidian_bridge.search.weights import Term
+
+_SMALL = 20  # sections
+_OURS = re.compile(r"\b(?:we|our)\b|我们|咱们", re.IGNORECASE)
 
 
 class Signs(NamedTuple):
@@ -22,25 +26,56 @@ class Signs(NamedTuple):
     share: float  # of the question's words that it holds
     telling: float  # how many of those are not everyday words, on a scale that flattens
     named: float  # the question names its page
+    proper: float  # and does so with a capital, as for a person or a product
+    ours: float  # it speaks of `we` and `our`, which no model knows about
+    prose: float  # a passage is longer than a claim, and so holds more words by chance
     unknown: float  # the share of the question's words that no page has
     alignment: float  # this and the next: see `Ranked`
     plain: float
     size: float  # of the vault: the more text there is, the nearer some of it comes by chance
+    rare: float  # but the more it says that a word is in little of it
 
 
-_BY_KEYWORD = Signs(-7.9, 1.4, 5.5, 2.6, -2.0, 6.1, 0.0, -0.7)
-_WITH_TOKENS = Signs(-9.4, 4.5, 3.8, 1.8, -1.0, 4.1, 5.7, -0.7)
+# By logistic regression on the tuning prompts; `always` was then lowered, to err towards silence.
+_BY_KEYWORD = Signs(
+    always=-9.3,
+    share=3.7,
+    telling=6.2,
+    named=2.2,
+    proper=2.6,
+    ours=1.4,
+    prose=-1.0,
+    unknown=-3.7,
+    alignment=5.0,
+    plain=0.0,
+    size=-0.5,
+    rare=0.4,
+)
+_WITH_TOKENS = Signs(
+    always=-10.4,
+    share=4.8,
+    telling=3.9,
+    named=1.8,
+    proper=2.7,
+    ours=1.3,
+    prose=-1.6,
+    unknown=-1.1,
+    alignment=5.0,
+    plain=4.4,
+    size=-0.3,
+    rare=0.5,
+)
 
 
 def promise(terms: list[Term]) -> float:
     """A guess from the index alone, to pick the sentences of a long prompt that are worth a search."""
-    telling = [term for term in terms if term.forms and not is_everyday(term.word)]
+    telling = _telling([term for term in terms if term.forms])
     return sum(term.weight for term in telling) * math.sqrt(_count(telling))
 
 
 def least(questions: int) -> float:
     """Each further sentence is another chance of a false match."""
-    return 1.9 * math.log(min(questions, 8))
+    return 2 * math.log(min(questions, 8))
 
 
 def of_best(question: Query, terms: list[Term], best: list[Ranked], sections: int, understood: bool) -> float:
@@ -52,30 +87,29 @@ def of_best(question: Query, terms: list[Term], best: list[Ranked], sections: in
 
 def signs(question: Query, terms: list[Term], entry: Ranked, sections: int) -> Signs:
     held, total = held_terms(terms, entry), _count(terms) or 1.0
-    telling = [term for term in held if not is_everyday(term.word)]
-    named = any(name and f" {name} " in f" {question.terms} " for name in entry.section.names)
+    telling = _telling(held)
+    rarest = max((term.rarity for term in telling if not _is_character(term)), default=0.0)
+    names = f" {' '.join(entry.section.names)} "
     return Signs(
         always=1.0,
         share=_count(held) / total,
         telling=math.log1p(_count(telling)),
-        named=float(named and bool(telling)),
+        named=max(_share_named(name, question) for name in entry.section.names) if rarest else 0.0,
+        proper=float(any(_is_proper(term, question) and term.is_in(names) for term in telling)),
+        ours=float(bool(_OURS.search(question.text))),
+        prose=float(entry.passage.role != "claim"),
         unknown=1 - _count([term for term in terms if term.forms]) / total,
         alignment=entry.alignment,
         plain=entry.plain,
-        size=math.log(max(sections, 20) / 20),
+        size=math.log(max(sections, _SMALL) / _SMALL),
+        rare=max(0.0, rarest - math.log(_SMALL)),
     )
 
 
 def held_terms(terms: list[Term], entry: Ranked) -> list[Term]:
     """Those in the passage, its heading or its page's names."""
     text = f" {own_terms(entry)} | {entry.passage.heading} | {' | '.join(entry.section.names)} "
-    return [
-        term
-        for term in terms
-        if any(
-            f" {' '.join(term.word.terms) if term.is_identifier else form} " in text for form in term.forms
-        )
-    ]
+    return [term for term in terms if term.is_in(text)]
 
 
 def own_terms(entry: Ranked) -> str:
@@ -83,6 +117,35 @@ def own_terms(entry: Ranked) -> str:
     return " ".join(entry.section.terms.split(" ", entry.passage.terms_end)[start : entry.passage.terms_end])
 
 
+def _share_named(name: str, question: Query) -> float:
+    """0 under half: a page is also named by the `Ada` of `Ada Byron`."""
+    parts, asked = name.split(), question.terms.split()
+    share = sum(part in asked for part in parts) / (len(parts) or 1)
+    return share**2 if share >= 0.5 else 0.0
+
+
+def _is_proper(term: Term, question: Query) -> bool:
+    return term.word.typed.istitle() and not question.text.startswith(term.word.typed)
+
+
+def _telling(terms: list[Term]) -> list[Term]:
+    everyday = [term.word.typed for term in terms if is_everyday(term.word)]
+    return [
+        term
+        for term in terms
+        if term.word.typed not in everyday
+        and not (_is_character(term) and term.word.typed in "".join(everyday))
+    ]
+
+
 def _count(terms: list[Term]) -> float:
-    """In words. Of a script without spaces, a lone character is in too many texts to count for much."""
-    return sum((0.7 if len(t.word.typed) > 1 else 0.1) if t.word.exact else t.word.share for t in terms)
+    """In words. Without spaces a word is about two characters, and a lone one counts for little."""
+    paired = {
+        letter for term in terms if term.word.exact and not _is_character(term) for letter in term.word.typed
+    }
+    lone = {term.word.typed for term in terms if _is_character(term)} - paired
+    return 0.5 * len(paired) + 0.2 * len(lone) + sum(term.word.share for term in terms if not term.word.exact)
+
+
+def _is_character(term: Term) -> bool:
+    return term.word.exact and len(term.word.typed) == 1

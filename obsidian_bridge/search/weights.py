@@ -32,6 +32,15 @@ class Term:
     def is_identifier(self) -> bool:
         return len(self.word.terms) > 1
 
+    @property
+    def sought(self) -> list[str]:
+        """Each form as it stands in a run of terms."""
+        return [f" {' '.join(self.word.terms) if self.is_identifier else form} " for form in self.forms]
+
+    def is_in(self, terms: str) -> bool:
+        """`terms` begin and end with a space."""
+        return any(form in terms for form in self.sought)
+
 
 def weigh(
     searcher: tantivy.Searcher, words: list[Word], is_real: Callable[[str], bool] | None = lambda word: False

@@ -60,3 +60,8 @@ def test_a_hidden_page_is_neither_listed_nor_given_away(vault, write):
 def test_bad_input_is_refused(wiki, options):
     with pytest.raises(WikiError):
         wiki.list(**options)
+
+
+def test_the_command_says_how_to_go_on(cli):
+    assert "--cursor sources/linked.md" in cli("list", "--uncited", "--limit", 1).out
+    assert len(cli("list", "--kinds", "source", "--cursor", "sources/linked.md", "--json").json["pages"]) == 2

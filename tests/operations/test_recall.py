@@ -216,3 +216,10 @@ def test_quick_downloads_no_model(vault, studio, monkeypatch):
         found = wiki.recall("stoneware in the kiln", quick=True)
     assert found.text
     assert "keyword only" in found.warnings[-1]
+
+
+def test_the_command_prints_the_text_alone(cli, studio):
+    assert (
+        cli("recall", "stoneware", "kiln").out == cli("recall", "stoneware kiln", "--json").json["text"] != ""
+    )
+    assert cli("recall", "rename this function").out == ""

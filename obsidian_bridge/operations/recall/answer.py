@@ -22,13 +22,14 @@ from obsidian_bridge.search.ranking import Ranked
 from obsidian_bridge.session.claim_info import claim_info
 from obsidian_bridge.session.context import Context
 from obsidian_bridge.text import limits
+from obsidian_bridge.text.terms import terms_of
 
 T = TypeVar("T")
 
 _MOST_CLAIMS = 200
 _MOST_PASSAGES = 3
 _LONGEST_PASSAGE = 1000
-_CLAIM_TAIL, _PASSAGE_TAIL = 0.4, 0.7  # shares of the best relevance, under which the rest is left out
+_CLAIM_TAIL, _PASSAGE_TAIL = 0.3, 0.7  # shares of the best relevance, under which the rest is left out
 
 
 def recall(
@@ -90,7 +91,7 @@ class _Claims:
 
     def pick(self, found: list[Answers], count: int) -> list[RecalledClaim]:
         picked: dict[ClaimKey, RecalledClaim] = {}
-        for group in _in_turn([self._groups(answers) for answers in found]):
+        for group in _in_turn([self._groups(answers, count) for answers in found]):
             for place, placed in enumerate(group):
                 if key_of(placed) not in picked:
                     picked[key_of(placed)] = self._recalled(placed, group[place + 1 :])
@@ -98,9 +99,9 @@ class _Claims:
                     return list(picked.values())
         return list(picked.values())
 
-    def _groups(self, answers: Answers) -> Iterator[list[PlacedClaim]]:
+    def _groups(self, answers: Answers, count: int) -> Iterator[list[PlacedClaim]]:
         """Equal answers, and what is known to conflict with them, newest first."""
-        for equals in equal_answers(answers):
+        for equals in equal_answers(answers, count):
             group: dict[ClaimKey, PlacedClaim] = {}
             for entry in equals:
                 if placed := self._standing.claim_at(entry.section.path, entry.passage.start):
@@ -111,7 +112,7 @@ class _Claims:
                 for other in self._standing.opponents(placed):
                     self._conflicts.setdefault(key_of(placed), {})[other.claim.id] = None
                     self._conflicts.setdefault(key_of(other), {})[placed.claim.id] = None
-                    if key_of(other) not in group:
+                    if key_of(other) not in group and _is_rival(placed, other, answers):
                         group[key_of(other)] = other
                         # Replacements are followed to the last. An opponent's opponents are another matter.
                         waiting += [other] if other.claim.superseded_by else []
@@ -129,6 +130,15 @@ class _Claims:
         ]
         info = vars(claim_info(self._ctx, placed))
         return RecalledClaim(**info, conflicts_with=list(conflicts) or None, newer_than=alike or None)
+
+
+def _is_rival(placed: PlacedClaim, opponent: PlacedClaim, answers: Answers) -> bool:
+    """A judge can be wrong, so a finding that nobody confirmed moves up only a claim on the same subject."""
+    if placed.claim.superseded_by or placed.claim.status == opponent.claim.status == "contested":
+        return True
+    own, other = (f" {terms_of(f'{c.page_title} {c.claim.text}')} " for c in (placed, opponent))
+    asked = [term for term in answers.terms if term.is_in(own) and term.word.typed.isalpha()]
+    return all(term.is_in(other) for term in asked)
 
 
 def _passages(ctx: Context, found: list[Answers]) -> list[RecalledPassage]:
