@@ -69,9 +69,12 @@ def init(
         write_claims_file(ctx.index)
 
     from obsidian_bridge.operations.dashboard import refresh_dashboards
+    from obsidian_bridge.operations.search import vault_engine
 
     with ctx.optional("The dashboards were not made"):
         refresh_dashboards(ctx, quick=True)
+    with ctx.optional("The search index was not built"):  # a quick recall builds none; this needs no model
+        vault_engine(ctx).keywords.update()
     ctx.warn_of_unreadable_pages()
     return InitResult(
         vault_path=str(vault.root),

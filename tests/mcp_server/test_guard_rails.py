@@ -102,6 +102,11 @@ CALLS = [
         for query in ("kiln", "quokka", "quoka", "zanzibr", "oven")
     ),
     *(("wiki_search", {"query": "kiln", "mode": mode}) for mode in ("source-evidence", "raw-claim")),
+    *(("wiki_recall", {"query": query}) for query in ("kiln", "quokka", "quoka", "zanzibr")),
+    *(
+        ("wiki_list", options)
+        for options in ({}, {"uncited": True}, {"orphans": True}, {"folders": "Private"})
+    ),
     ("wiki_search", {"query": "kiln", "folders": "Private"}),
     ("wiki_search", {"query": "kiln", "tags": "studio"}),
     ("wiki_search", {"query": "kiln", "kinds": "report"}),

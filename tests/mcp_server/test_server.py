@@ -16,6 +16,8 @@ WRITERS = {"wiki_apply", "wiki_ingest"}
 READERS = {
     "wiki_status",
     "wiki_search",
+    "wiki_recall",
+    "wiki_list",
     "wiki_get",
     "wiki_lint",
     "wiki_history",

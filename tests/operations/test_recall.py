@@ -24,8 +24,7 @@ def page(write):
 
 
 @pytest.fixture
-def studio(wiki, page):
-    wiki.search("kiln")  # so that there is an index
+def studio(page):
     page(
         "entities/kiln.md",
         {
@@ -135,6 +134,14 @@ def test_a_conflict_that_lint_found_is_named_until_it_is_dismissed(wiki, page):
     ]
     wiki.apply({"op": "dismiss", "claimIds": ["c-1200", "c-1300"]})
     assert "conflicts" not in wiki.recall("kiln 1200 degrees").text
+
+
+def test_the_newest_side_of_a_dispute_is_first_in_whatever_words(wiki, page):
+    page("entities/a.md", {"id": "c-old", "claim": "Orla supplies our clay."})
+    page("entities/b.md", {"id": "c-new", "claim": "We dig it ourselves.", "updated": "2026-02-01"})
+    wiki.apply({"op": "dispute", "claimIds": ["c-new", "c-old"]})
+    found = wiki.recall("Who supplies our clay?")
+    assert found.text.startswith("- **contested; conflicts with c-old:** We dig")
 
 
 def test_the_text_keeps_its_budget_and_cuts_no_claim(wiki, studio):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.index.catalogue import PlacedClaim, Stamp
@@ -29,12 +30,13 @@ class Standing:
         self._ctx = ctx
         self._stamp: Stamp | None = None
         self._pages: dict[str, Page | None] = {}
+        self._disputes: dict[ClaimKey, list[PlacedClaim]] | None = None
         self._written: dict[str, int] | None = None
         self._verdicts_version: bytes | None = None
         self._verdicts: dict[ClaimKey, list[tuple[Side, Side]]] = {}
 
     def refresh(self) -> None:
-        self._pages = {}
+        self._pages, self._disputes = {}, None
         if (stamp := self._ctx.catalogue.stamp) != self._stamp:
             self._stamp, self._written = stamp, None
         if (version := verdicts_version(self._ctx)) != self._verdicts_version:
@@ -43,10 +45,6 @@ class Standing:
                 if found.kind == "contradiction":
                     self._verdicts[found.a.path, found.a.id].append((found.a, found.b))
                     self._verdicts[found.b.path, found.b.id].append((found.b, found.a))
-
-    def claims_on(self, path: str) -> list[PlacedClaim]:
-        page = self._page(path)
-        return [PlacedClaim.on(page, claim) for claim in page.claims] if page else []
 
     def claim_at(self, path: str, place: int) -> PlacedClaim | None:
         page = self._page(path)
@@ -62,25 +60,11 @@ class Standing:
         """The claims that it is in an open dispute with, and the one that replaced it."""
         yield from filter(None, [self.successor(placed)])
         claim = placed.claim
-        if claim.status == "stale":
-            return
-        for own, side in self._verdicts.get(key_of(placed), ()):
-            other = self._claim(side.path, side.id)
-            if (
-                other
-                and other.claim.status != "stale"
-                and (own.text, side.text) == (text_checksum(claim.text), text_checksum(other.claim.text))
-                and not (self._ctx.vault.root / dismissal_path(claim, other.claim)).exists()
-            ):
-                yield other
-        if claim.status == "contested":
-            from obsidian_bridge.pages.merge.conflict_labels import RIVAL_KEY
-
-            for other in self.claims_on(placed.path):
-                is_rival = other.claim.extra.get(RIVAL_KEY) == claim.id
-                if other.claim.status == "contested" and (
-                    is_rival or claim.extra.get(RIVAL_KEY) == other.claim.id
-                ):
+        if claim.status != "stale":
+            disputed = self._disputed_with(placed) if claim.status == "contested" else ()
+            for other in (*disputed, *self._found_against(placed)):
+                dismissal = self._ctx.vault.root / dismissal_path(claim, other.claim)
+                if other.claim.status != "stale" and not dismissal.exists():
                     yield other
 
     def newest_first(self, claims: list[PlacedClaim]) -> list[PlacedClaim]:
@@ -92,7 +76,7 @@ class Standing:
         def age(placed: PlacedClaim) -> tuple[bool, str, int, str, int]:
             claim = placed.claim
             return (
-                claim.status != "stale",
+                claim.status != "stale" and not claim.superseded_by,
                 claim.updated or "",
                 written.get(claim.id, 0),
                 placed.path,
@@ -101,14 +85,43 @@ class Standing:
 
         return sorted(claims, key=age, reverse=True)
 
+    def _disputed_with(self, placed: PlacedClaim) -> Iterator[PlacedClaim]:
+        """By a `dispute`, or as the other version that a merge kept."""
+        from obsidian_bridge.lint.dispute_records import recorded_pairs
+        from obsidian_bridge.pages.merge.conflict_labels import RIVAL_KEY
+
+        if self._disputes is None:
+            self._disputes = defaultdict(list)
+            for pair in recorded_pairs(self._ctx):
+                a, b = (PlacedClaim.on(*side) for side in pair)
+                self._disputes[key_of(a)].append(b)
+                self._disputes[key_of(b)].append(a)
+        yield from self._disputes[key_of(placed)]
+        own, page = placed.claim, self._page(placed.path)
+        for other in page.claims if page else ():
+            are_rivals = other.extra.get(RIVAL_KEY) == own.id or own.extra.get(RIVAL_KEY) == other.id
+            if are_rivals and other.status == "contested":
+                yield replace(placed, claim=other)
+
+    def _found_against(self, placed: PlacedClaim) -> Iterator[PlacedClaim]:
+        """By the last lint, if neither was reworded since."""
+        for own, side in self._verdicts.get(key_of(placed), ()):
+            other = self._claim(side.path, side.id)
+            if (
+                other
+                and own.text == text_checksum(placed.claim.text)
+                and side.text == text_checksum(other.claim.text)
+            ):
+                yield other
+
     def _order_of_writing(self) -> dict[str, int]:
-        """Higher for a claim that a later commit names."""
+        """Higher for a claim that was added later. A commit that only changed it does not count."""
         if self._written is None:
             self._written = {}
             with suppress(WikiError):  # without Git, dates and paths decide
                 listing = "--format=%(trailers:key=Wiki-Claim,valueonly)"
                 log = self._ctx.repo.attempt("log", "--reverse", f"-{_COMMITS_READ}", listing, timeout=2)
-                ids = log.output.decode(errors="replace").splitlines()
+                ids = dict.fromkeys(log.output.decode(errors="replace").splitlines())
                 self._written = {claim_id: place for place, claim_id in enumerate(ids, 1)}
         return self._written
 
