@@ -12,6 +12,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from obsidian_bridge.git.file_log import Step, steps_by_path
+from obsidian_bridge.git.lineage import last_commits
 from obsidian_bridge.git.text_merge import merge_text
 from obsidian_bridge.pages.claims.diff import diff_claims
 from obsidian_bridge.pages.merge.descent import Wording, may_descend
@@ -37,6 +38,7 @@ class _Edit:
     path: str
     saved: bytes
     last: bytes
+    last_path: str  # another, if it has been moved since
     base: bytes | None = None  # None: the last commit
     unseen: list[Step] = field(default_factory=list)  # from `base` on; empty if no commit has it
 
@@ -89,12 +91,12 @@ def merge_stale_edits(ctx: Context, dirty: Collection[str], *, own_history: bool
 
 
 def _read(ctx: Context, paths: list[str]) -> Iterator[_Edit]:
-    for path, last in zip(paths, ctx.repo.read_files("HEAD", paths), strict=True):
-        file = ctx.vault.root / path
-        if last and not file.is_symlink() and file.is_file() and file.stat().st_size <= limits.PAGE_BYTES:
-            saved = ctx.vault.read(path)
-            if saved and saved.strip() and len(last) <= limits.PAGE_BYTES:
-                yield _Edit(path, saved, last)
+    pages = list(ctx.catalogue.pages(paths, everything=True))
+    for path, last in last_commits(ctx.repo, pages).items():
+        if last.text and last.writable and (file := ctx.vault.root / path).is_file():
+            saved = ctx.vault.read(path) if file.stat().st_size <= limits.PAGE_BYTES else None
+            if saved and saved.strip():
+                yield _Edit(path, saved, last.text.encode(), last.path)
 
 
 class _History:
@@ -134,7 +136,7 @@ class _History:
 
     def _candidates(self, edits: list[_Edit]) -> Iterator[tuple[_Edit, str, list[Step]]]:
         for claims_differ, reach in ((True, []), (False, [f"--max-count={_RECENT_COMMITS}"])):
-            by_path = {edit.path: edit for edit in edits if edit.claims_differ == claims_differ}
+            by_path = {edit.last_path: edit for edit in edits if edit.claims_differ == claims_differ}
             logs = steps_by_path(self._repo, *reach, "HEAD", paths=by_path) if by_path else {}
             for path, steps in logs.items():
                 edit, seen = by_path[path], set()
@@ -144,7 +146,7 @@ class _History:
                         yield edit, step.before, steps[:count]
 
     def _consider(self, batch: list[tuple[_Edit, str, list[Step]]]) -> None:
-        versions = self._repo.filters.read([(blob, edit.path) for edit, blob, _ in batch])
+        versions = self._repo.filters.read([(blob, edit.last_path) for edit, blob, _ in batch])
         for (edit, _, unseen), version in zip(batch, versions, strict=True):
             if version is not None and len(version) <= limits.PAGE_BYTES:
                 edit.consider(version, unseen)
