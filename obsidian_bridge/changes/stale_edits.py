@@ -21,6 +21,7 @@ from obsidian_bridge.pages.parse import parse_page
 from obsidian_bridge.session.context import Context
 from obsidian_bridge.text import limits
 from obsidian_bridge.vault.atomic import read_if_present, swap, write_atomic
+from obsidian_bridge.vault.cloud_drives import drive_of
 from obsidian_bridge.vault.folder import STATE_FOLDER
 from obsidian_bridge.vault.walk import is_listed_page
 
@@ -132,7 +133,7 @@ class _History:
         if typed_more or self._predates(edit):
             return True
         # A file-sync program brings another device's retraction as just the page that was there before.
-        return edit.claims_differ and not self._is_carried
+        return edit.claims_differ and not drive_of(self._ctx.vault.root)
 
     def _candidates(self, edits: list[_Edit]) -> Iterator[tuple[_Edit, str, list[Step]]]:
         for claims_differ, reach in ((True, []), (False, [f"--max-count={_RECENT_COMMITS}"])):
@@ -172,15 +173,6 @@ class _History:
             return False
         made = int(self._repo.run("log", "-1", "--format=%ct", edit.unseen[-1].commit, "--"))
         return (self._ctx.vault.root / edit.path).stat().st_mtime < made <= self._ctx.now().timestamp()
-
-    @cached_property
-    def _is_carried(self) -> bool:
-        root = self._ctx.vault.root
-        return any(
-            (folder / mark).exists()
-            for folder in (root, *root.parents)
-            for mark in (".stfolder", ".dropbox.cache")
-        )
 
 
 def _merge(ctx: Context, edit: _Edit) -> bool:
