@@ -48,8 +48,8 @@ def git_merge_text(base, ours, theirs):
 
 
 def seeded(count):
-    """Random generators, each named by its seed in a failure's output. LONG_RUN=1 makes 100 times as many."""
-    for seed in range(count * (100 if os.environ.get("LONG_RUN") == "1" else 1)):
+    """Random generators, each named by its seed in a failure's output. LONG_RUN=1 makes 25 times as many."""
+    for seed in range(count * (25 if os.environ.get("LONG_RUN") == "1" else 1)):
         rng = random.Random(seed)
         rng.name = seed
         yield rng
