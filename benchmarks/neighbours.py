@@ -72,8 +72,10 @@ def reach(folder: Path, others: list[Row]) -> str:
             return claims[held] in [found.claim for found in nearest(ctx, claims[written])]
 
         found = [(finds(a, b), finds(b, a)) for a, b in pairs]
+        first = [] if others else [{pair.a.id, pair.b.id} for pair in near_pairs(ctx)[:100]]
     each, either = sum(map(sum, found)) / 2 / len(found), sum(map(any, found)) / len(found)
-    return f"from one side {each:.2f}  from either {either:.2f}  ({len(found)} pairs)"
+    early = f"  in the first 100 pairs {sum(set(pair) in first for pair in pairs) / len(pairs):.2f}"
+    return f"from one side {each:.2f}  from either {either:.2f}{early if first else ''}  ({len(found)} pairs)"
 
 
 def speed(rows: list[Row]) -> str:

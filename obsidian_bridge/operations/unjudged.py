@@ -11,6 +11,7 @@ from obsidian_bridge.errors import UsageError
 from obsidian_bridge.lint.dismissals import dismissal_path, dismissed_paths
 from obsidian_bridge.lint.disputes import open_conflicts
 from obsidian_bridge.lint.store import current_facts
+from obsidian_bridge.pages.claims.validity import overlap
 from obsidian_bridge.results.lint import PairedClaim, UnjudgedPair, UnjudgedPairs
 from obsidian_bridge.session.context import Context
 
@@ -25,21 +26,21 @@ def unjudged_pairs(ctx: Context, *, limit: int, cursor: str | None) -> UnjudgedP
     if after and not re.fullmatch(r"p[0-9]{5}[0-9a-f]{8}", after):
         hint = "Send the `nextCursor` of the last page of pairs, or leave it out."
         raise UsageError("bad-argument", "That is not a cursor for pairs.", hint)
-    facts = current_facts(ctx)
-    conflicts = open_conflicts(ctx, facts, "rules")
+    conflicts = open_conflicts(ctx, current_facts(ctx), "rules")
     reported = {frozenset((p.a.key, p.b.key)) for p in (*conflicts.contradictions, *conflicts.duplicates)}
     dismissed = dismissed_paths(ctx.vault)
-    visible = {(page.path, claim.id): claim for page in facts.pages.values() for claim in page.claims}
+    visible = {(placed.path, placed.claim.id): placed.claim for placed in ctx.catalogue.claims()}
 
     def waits(pair: NearPair) -> bool:
         keys = frozenset((pair.a[:2], pair.b[:2]))
         if len(keys) < 2 or keys in reported or not all(key in visible for key in keys):
             return False
-        return not dismissed or dismissal_path(*(visible[key] for key in keys)) not in dismissed
+        a, b = (visible[key] for key in keys)
+        return overlap(a, b) and not (dismissed and dismissal_path(a, b) in dismissed)
 
     places = ((_place(pair), pair) for pair in near_pairs(ctx))
     waiting = sorted((place, pair) for place, pair in places if place > after and waits(pair))
-    uses = Counter(ctx.catalogue.claim_ids())
+    uses = Counter(claim_id for _, claim_id in visible)
 
     def shown(claim: LiveClaim) -> PairedClaim:
         name = claim.id if uses[claim.id] == 1 else f"{claim.path}#{claim.id}"

@@ -30,3 +30,10 @@ def test_a_batch_gets_fewer_each_and_older_claims_before_its_own(wiki):
 
 def test_the_command_lists_them(cli):
     assert "roof  The roof leaks." in cli("apply", "claim", "Shed", "The roof was mended.").out
+
+
+def test_claims_of_two_periods_are_not_offered_as_a_pair(wiki):
+    old = wiki.apply(ops.AddClaim("Shed", "Its door is red.", valid_until="2020")).claim_id
+    new = wiki.apply(ops.AddClaim("Shed", "Its door is green.", valid_from="2022")).claim_id
+    pairs = [{pair.a.id, pair.b.id} for pair in wiki.unjudged_pairs(1000).pairs]
+    assert any(new in pair for pair in pairs) and {old, new} not in pairs
