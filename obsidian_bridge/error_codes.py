@@ -55,6 +55,8 @@ ERROR_CODES = {
         "duplicate-claim-id": "Two claims of a page have one id.",
         "same-claim": "Both sides of a dispute are one claim.",
         "two-claims": "The operation takes exactly two claims.",
+        "bad-proposal": "A proposal's file cannot be read, or asks for what no agent may.",
+        "proposal-outdated": "What a proposal is about has changed since it was made.",
         "not-revertible": "A commit of this kind cannot be undone.",
         "revert-conflict": "What the commit changed has changed again since.",
         "not-html": "The dashboard's file must be named `.html`.",

@@ -292,6 +292,27 @@ class Revert:
     commit: Annotated[str, About(tool="From wiki_history, or from an earlier reply.")]
 
 
+_ProposalId = Annotated[str, About(tool="For the owner only.", metavar="ID...", also=("id",), repeats=True)]
+
+
+@dataclass(frozen=True)
+class Approve:
+    """Carry out an agent's proposal, unless what it is about has changed since."""
+
+    op: ClassVar[str] = "approve"
+    form: ClassVar[Form] = Form("approve", "proposals", "Refused to agents.")
+    proposal_id: _ProposalId
+
+
+@dataclass(frozen=True)
+class Reject:
+    """Turn down an agent's proposal."""
+
+    op: ClassVar[str] = "reject"
+    form: ClassVar[Form] = Form("reject", "proposals", "Refused to agents.")
+    proposal_id: _ProposalId
+
+
 # In the order in which agents read of them.
 Op = (
     AddClaim
@@ -305,4 +326,6 @@ Op = (
     | Resolve
     | Dismiss
     | Revert
+    | Approve
+    | Reject
 )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from datetime import datetime
 
+from obsidian_bridge.approval.writes import apply_or_propose
 from obsidian_bridge.bridge.adoption import adoptable, in_our_form
 from obsidian_bridge.bridge.artifacts import EVENTS, Artifact, read_artifacts, without_credentials
 from obsidian_bridge.bridge.pages import (
@@ -20,7 +21,6 @@ from obsidian_bridge.bridge.pages import (
 )
 from obsidian_bridge.bridge.status import obstacle, orphaned, warn_of_unreachable
 from obsidian_bridge.changes.draft import Draft
-from obsidian_bridge.changes.transaction import apply_change
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.imports.source import Source
 from obsidian_bridge.imports.source_page import SourcePages, text_hash
@@ -55,7 +55,7 @@ def bridge_import(ctx: Context, *, prune: bool = False, dry_run: bool = False) -
     result = BridgeResult()
     if due or (prune and orphans):
         doomed = list(orphans.values()) if prune else []
-        applied = apply_change(
+        applied = apply_or_propose(
             ctx,
             "bridge",
             lambda draft: _plan(draft, name, due, mirrors, doomed),
@@ -63,7 +63,7 @@ def bridge_import(ctx: Context, *, prune: bool = False, dry_run: bool = False) -
             dry_run=dry_run,
         )
         result = applied.value
-        result.changed, result.commit = applied.changed, applied.commit
+        result.changed, result.commit, result.pending = applied.changed, applied.commit, applied.pending
     result.workspace, result.dry_run, result.unchanged = name, dry_run, len(wanted) - len(due)
     result.unreachable = sorted({page.path for page in orphans.values()} - set(result.pruned))
     result.skipped += [each for each in found if isinstance(each, Skipped)]

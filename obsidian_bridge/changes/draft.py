@@ -44,6 +44,8 @@ class Draft:
         self.style = ctx.settings.style
         self.today = ctx.today().isoformat()
         self.subject: str | None = None  # the commit's; worded from the changes unless set
+        self.reasons: list[str] = []  # for the commit, after the caller's own
+        self.trailers: list[tuple[str, str]] = []
         self.staged_pages: dict[str, Page | None] = {}
         self._files: dict[str, _File] = {}
         self._moved_from: dict[str, str] = {}

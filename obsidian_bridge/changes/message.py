@@ -64,6 +64,7 @@ def commit_message(
     other_paths: Sequence[OtherPath] = (),
     subject: str | None = None,
     reason: str | None = None,
+    trailers: Sequence[tuple[str, str]] = (),
 ) -> str:
     details = [line for change in changes for line in _describe(change)]
     details += [f"{other.verb} {other.path}" for other in other_paths]
@@ -78,6 +79,7 @@ def commit_message(
         *(("Page", change.page.id) for change in changes),
         *(("Claim", claim.id) for claim in claims),
         *(("Source", source) for claim in claims for source in claim.sources),
+        *trailers,
         ("Actor", actor),
     ]
     paragraphs = [
@@ -92,7 +94,11 @@ def commit_message(
 def one_line(text: str) -> str:
     """Someone's text, unable to start a line of its own or to pass for a trailer in `git log --grep`."""
     text = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())
-    return re.sub(r"(?i)(wiki)-(?=(?:op|page|claim|source|actor) ?:)", "\\1\N{NON-BREAKING HYPHEN}", text)
+    return re.sub(
+        r"(?i)(wiki)-(?=(?:op|page|claim|source|actor|typed|propos\w+|approver) ?:)",
+        "\\1\N{NON-BREAKING HYPHEN}",
+        text,
+    )
 
 
 def counted(number: int, noun: str) -> str:

@@ -105,8 +105,20 @@ def commit_as_person(
     files = sorted(path for path in paths if not is_listed_page(path))
     committed = ctx.repo.committed(files)
     others = [OtherPath(path, path in committed, os.path.lexists(ctx.vault.root / path)) for path in files]
-    message = commit_message("edit", person.name, changes, other_paths=others, subject=subject)
+    typed = [("Typed", claim_id) for file in rewrites for claim_id in _typed(file, before, after)]
+    message = commit_message(
+        "edit", person.name, changes, other_paths=others, subject=subject, trailers=typed
+    )
     return land(ctx, rewrites, message, person, also=paths)
+
+
+def _typed(rewrite: FileChange, before: dict[str, Page], after: dict[str, Page]) -> list[str]:
+    """The claims that a page's first block brought. Once reconciled, nothing else tells them apart."""
+    path = rewrite.path
+    if path not in after or not rewrite.before or (path in before and before[path].claims_block != "none"):
+        return []
+    written = {claim.text for claim in parse_page(path, rewrite.before).claims}
+    return [claim.id for claim in after[path].claims if claim.text not in written]
 
 
 def _record(ctx: Context, gate: Gate, commits: list[str]) -> None:

@@ -40,6 +40,7 @@ class Applied(Generic[T]):
     changed: bool  # on a dry run, whether it would
     pages: list[PageChange]
     commit: str | None
+    pending: list[str] | None = None  # the proposals that were made instead
 
 
 def apply_change(
@@ -107,7 +108,16 @@ def _attempt(
         for f in files
         if not is_listed_page(f.path)
     ]
-    message = commit_message(op, author.name, pages, other_paths=others, subject=draft.subject, reason=reason)
+    reason = " · ".join(filter(None, (reason, *draft.reasons)))
+    message = commit_message(
+        op,
+        author.name,
+        pages,
+        other_paths=others,
+        subject=draft.subject,
+        reason=reason,
+        trailers=draft.trailers,
+    )
     commit = land(ctx, files, message, author)
     with ctx.optional("The change is saved, but the index is behind"):
         ctx.index.refresh(paths)

@@ -58,6 +58,7 @@ class AgentSettings:
     read_only: bool = shared(False)
     writable_folders: tuple[str, ...] | None = shared(None)  # unset: every folder
     hidden_folders: tuple[str, ...] = shared(())
+    approval: Literal["corrections", "all", "none"] = shared("corrections")
     ingest_folders: tuple[str, ...] = ()
     ingest_urls: bool = False
 

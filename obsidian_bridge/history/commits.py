@@ -11,7 +11,7 @@ import msgspec
 from obsidian_bridge.git.repo import Repo
 from obsidian_bridge.git.sealed_messages import unseal
 
-_FORMAT = ("%H", "%P", "%at", "%aI", "%an", "%ae", "%B")
+_FORMAT = ("%H", "%P", "%at", "%aI", "%an", "%ae", "%cn <%ce>", "%B")
 _LONGEST_PLAIN_REASON = 500
 
 
@@ -22,6 +22,7 @@ class Commit(msgspec.Struct, frozen=True, array_like=True, gc=False):
     date: str  # the same in ISO form, with the author's zone
     author: str
     email: str
+    committer: str  # `Name <address>`
     message: str
 
     @property
@@ -71,8 +72,8 @@ def read_commits(repo: Repo, head: str, known_head: str | None) -> list[Commit]:
     listed[messages] = unseal(repo, listed[messages])
     fields = iter(listed)
     return [
-        Commit(commit, parents.split(), int(time or 0), date, author, email, message)
-        for commit, parents, time, date, author, email, message in zip(*[fields] * len(_FORMAT), strict=True)
+        Commit(commit, parents.split(), int(time or 0), *rest)
+        for commit, parents, time, *rest in zip(*[fields] * len(_FORMAT), strict=True)
     ]
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
+from obsidian_bridge.approval.writes import apply_or_propose
 from obsidian_bridge.changes.draft import Draft
 from obsidian_bridge.changes.message import counted
-from obsidian_bridge.changes.transaction import apply_change
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.imports.batch import Batch, stage_batch
 from obsidian_bridge.imports.chatgpt import gather_chatgpt
@@ -86,7 +86,7 @@ def _land(
 
     if gathered.first_error and not gathered.items:
         raise gathered.first_error
-    applied = apply_change(ctx, op, plan, actor=actor, dry_run=dry_run)
+    applied = apply_or_propose(ctx, op, plan, actor=actor, dry_run=dry_run)
     pages, batch, secrets = applied.value
     changed = [item for item, page in zip(batch.items, pages, strict=True) if page.status != "unchanged"]
     _warn(ctx, [f"{notice} Git remembers what it commits; if it is real, replace it." for notice in secrets])
@@ -102,6 +102,7 @@ def _land(
         commit=applied.commit,
         dry_run=dry_run,
         diff=applied.draft.diff() if dry_run else None,
+        pending=applied.pending,
     )
 
 

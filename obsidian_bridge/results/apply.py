@@ -53,4 +53,5 @@ class ApplyResult(Result):
     removed_claims: list[ClaimInfo] = field(default_factory=list)
     steps: list[Step] | None = optional()
     diff: str | None = optional()
+    pending: list[str] | None = optional()  # the proposals that wait for the owner instead; none on a dry run
     unpushed: int | None = optional()  # given while the last sync stands failed

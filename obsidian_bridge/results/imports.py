@@ -37,6 +37,7 @@ class ImportResult(Result):
     commit: str | None
     dry_run: bool
     diff: str | None = optional()
+    pending: list[str] | None = optional()  # the proposals that wait for the owner instead
 
 
 @dataclass(kw_only=True)
@@ -50,6 +51,7 @@ class BridgeResult(Result):
     skipped: list[Skipped] = field(default_factory=list)
     commit: str | None = None
     dry_run: bool = False
+    pending: list[str] | None = optional()
 
 
 @dataclass(kw_only=True)

@@ -135,7 +135,9 @@ def render_apply(out: Console, result: ApplyResult) -> None:
     where = " · ".join(filter(None, (result.page_path, result.claim_id)))
     if result.steps:
         where = f"{len(result.steps)} operations"
-    if not result.changed:
+    if result.pending is not None:
+        out.print(f"Held for the owner: {', '.join(result.pending) or where}", style="yellow", soft_wrap=True)
+    elif not result.changed:
         out.print(f"No change: {where}", soft_wrap=True)
     elif result.dry_run:
         for line in (result.diff or "").splitlines():

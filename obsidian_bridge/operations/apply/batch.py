@@ -7,9 +7,10 @@ from importlib import import_module
 from typing import Any
 
 from obsidian_bridge import ops
+from obsidian_bridge.approval.writes import apply_or_propose
 from obsidian_bridge.changes.added_text import DISARMED, gains_secret
 from obsidian_bridge.changes.draft import Draft, Target
-from obsidian_bridge.changes.transaction import Applied, apply_change
+from obsidian_bridge.changes.transaction import Applied
 from obsidian_bridge.errors import UsageError, WikiError
 from obsidian_bridge.git.sync_state import read_sync_state
 from obsidian_bridge.index.catalogue import PlacedClaim
@@ -37,11 +38,11 @@ def apply(
     operations = [op if isinstance(op, ops.Op) else _read(op) for op in given]
     if not operations:
         raise UsageError("nothing-to-change", "There is no operation to apply.", "Give at least one.")
-    name = operations[0].op if len(operations) == 1 else "batch"
+    names = {op.op for op in operations}
+    name = operations[0].op if len(operations) == 1 or names in ({"approve"}, {"reject"}) else "batch"
 
     def plan(draft: Draft) -> list[Target]:
-        targets = [_numbered(draft, op, number, len(operations)) for number, op in enumerate(operations, 1)]
-        settle_after_change(draft)
+        targets = stage_all(draft, operations)
         if len(operations) > 1:
             draft.subject = None  # what one operation would say is not the whole story
         if expect is not None:
@@ -50,7 +51,9 @@ def apply(
             _require_no_secret(draft, reason or "")
         return targets
 
-    applied = apply_change(ctx, name, plan, actor=actor, reason=reason, dry_run=dry_run)
+    applied = apply_or_propose(
+        ctx, name, plan, ops=operations, as_json=_as_json, actor=actor, reason=reason, dry_run=dry_run
+    )
     steps = [_step(applied, op, target) for op, target in zip(operations, applied.value, strict=True)]
     path = steps[0].page_path
     # After a dry run or a no-op it is the revision on disk, which `expect` can then be given.
@@ -72,10 +75,23 @@ def apply(
         ],
         steps=steps if len(steps) > 1 else None,
         diff=applied.draft.diff() if dry_run else None,
+        pending=applied.pending,
     )
     if applied.changed and not dry_run:
         _follow_up(ctx, applied, result)
     return result
+
+
+def stage_all(draft: Draft, operations: Sequence[ops.Op]) -> list[Target]:
+    targets = [_numbered(draft, op, number, len(operations)) for number, op in enumerate(operations, 1)]
+    settle_after_change(draft)
+    return targets
+
+
+def _as_json(op: ops.Op) -> dict[str, Any]:
+    from obsidian_bridge.operations.apply.to_json import op_to_json
+
+    return op_to_json(op)
 
 
 def _read(data: object) -> ops.Op:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from obsidian_bridge.approval import proposals
 from obsidian_bridge.changes.draft import Draft, Target
 from obsidian_bridge.history.undo_commit import Undo, plan_undo
 from obsidian_bridge.lint.dispute_records import FOLDER, read_records
@@ -17,6 +18,8 @@ def revert(draft: Draft, op: Revert) -> Target:
     commit, undos, target = plan_undo(draft, op.commit)
     if not draft.changes():
         draft.subject = f"Revert {commit.short}: {commit.subject}"
+    if commit.op == "approve" or draft.ctx.policy.is_agent:  # the change is undone, and not proposed again
+        undos = [undo for undo in undos if not undo.path.startswith(proposals.FOLDER)]
     records = [undo for undo in undos if undo.path.startswith(FOLDER)]
     _stage(draft, [undo for undo in undos if undo not in records])
     _stage_records(draft, records)

@@ -1,0 +1,153 @@
+"""A cache of what the person's commits did to claims, so that an agent's write need not read the history.
+
+It takes in only the commits made since its last use. It holds each wording that the person withdrew,
+and the ids of the claims that they may have ruled on; the history has the last word on those.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import astuple, dataclass
+
+from obsidian_bridge.approval.resemblance import wording
+from obsidian_bridge.approval.rulings import ask_in_full, is_persons
+from obsidian_bridge.cache.database import Database
+from obsidian_bridge.history.commits import Commit, read_commits
+from obsidian_bridge.history.file_changes import FileChange
+from obsidian_bridge.history.log import growing_batches
+from obsidian_bridge.history.reader import PAGES_AT_ONCE, HistoryReader
+from obsidian_bridge.history.store import shallow_commits
+from obsidian_bridge.pages.claims.diff import ClaimChange, diff_claims
+from obsidian_bridge.pages.names import claim_anchor
+from obsidian_bridge.session.context import Context
+from obsidian_bridge.vault.walk import is_listed_page
+
+_CLAIM_TRAILER = re.compile(r"\nWiki-Claim: (.+)")
+# Our own messages list their changes. Without one of these, the commit withdrew nothing.
+_MAY_WITHDRAW = re.compile(
+    r"^(?:- )?(?:Retract claim|Reword claim|Update claim .*→ stale|and \d+ more)", re.M
+)
+# Where a page can have claims: its frontmatter, and its block.
+_CLAIM_PARTS = re.compile(rb"\A\W*?---.*?\n---|wiki:claims:start.*wiki:claims:end", re.S | re.I)
+_MOST_CANDIDATES = 50
+
+
+@dataclass(frozen=True)
+class Withdrawn:
+    """A wording that the person took out of the wiki's beliefs."""
+
+    text: str
+    claim_id: str
+    path: str
+    how: str  # `removed`, `reworded` or `retired`
+    day: str
+
+
+def withdrawals(changes: Iterable[ClaimChange], path: str, day: str) -> Iterator[Withdrawn]:
+    for change in changes:
+        old, new = change.before, change.after
+        if old and not new:
+            yield Withdrawn(old.text, old.id, path, "removed", day)
+        elif old and new and old.text != new.text:
+            yield Withdrawn(old.text, new.id, path, "reworded", day)
+        elif old and new and new.status == "stale" != old.status:
+            yield Withdrawn(old.text, new.id, path, "retired", day)
+
+
+class Ledger(Database):
+    VERSION = 1
+    SCHEMA = """
+    CREATE TABLE touched (anchor TEXT PRIMARY KEY) WITHOUT ROWID;
+    CREATE TABLE withdrawn (text TEXT, claim_id TEXT, path TEXT, how TEXT, day TEXT, size INTEGER);
+    CREATE TABLE words (word TEXT, withdrawn INTEGER, PRIMARY KEY (word, withdrawn)) WITHOUT ROWID;
+    """
+
+    def __init__(self, ctx: Context) -> None:
+        super().__init__(lambda: ctx.index.cache_dir / "rulings.sqlite")
+        self._ctx = ctx
+
+    def catch_up(self) -> None:
+        self.close_if_replaced()
+        self.healing(self._catch_up)
+
+    def may_have_ruling(self, claim_id: str) -> bool:
+        return bool(self.value("SELECT 1 FROM touched WHERE anchor = ?", claim_anchor(claim_id)))
+
+    def withdrawn_like(self, text: str) -> list[Withdrawn]:
+        """Those that have the most words in common with the text, and of equals the latest first."""
+        words = _words(text)
+        rows = self.db.execute(
+            "SELECT text, claim_id, path, how, day FROM withdrawn JOIN ("
+            " SELECT withdrawn AS number, count(*) AS shared FROM words"
+            f" WHERE word IN ({','.join('?' * len(words))})"
+            " GROUP BY withdrawn) ON withdrawn.rowid = number WHERE 4 * shared >= size + ?"
+            " ORDER BY 1.0 * shared / (size + ?) DESC, day DESC LIMIT ?",
+            (*words, len(words), len(words), _MOST_CANDIDATES),
+        )
+        return [Withdrawn(*row) for row in rows]
+
+    def _catch_up(self) -> None:
+        ctx = self._ctx
+        # Fetching a shallow clone's past, or unlocking an encrypted one, shows more of the same commits.
+        view = ascii((shallow_commits(ctx), ctx.repo.filters.installed()))
+        known = self.recall("head") if self.recall("view") == view else None
+        commits = read_commits(ctx.repo, "HEAD", known)
+        if not commits:
+            return
+        if known and not any(known in commit.parents for commit in commits):  # the branch was reset
+            known, commits = None, read_commits(ctx.repo, "HEAD", None)
+        persons = list(filter(is_persons, commits))
+        touched = {found for commit in persons for found in _CLAIM_TRAILER.findall(commit.message)}
+        withdrawn: list[Withdrawn] = []
+        if unread := [c for c in persons if c.op == "git" or _MAY_WITHDRAW.search(c.message)]:
+            for commit, path, changes in ask_in_full(
+                ctx, lambda reader: list(_claim_changes(reader, unread))
+            ):
+                touched.update(change.after.id for change in changes if change.after)
+                withdrawn += withdrawals(changes, path, commit.date[:10])
+        with self.transaction():
+            for table in () if known else ("touched", "withdrawn", "words"):
+                self.db.execute(f"DELETE FROM {table}")
+            self.db.executemany("INSERT OR IGNORE INTO touched VALUES (?)", zip(map(claim_anchor, touched)))
+            for each in withdrawn:
+                words = _words(each.text)
+                row = self.db.execute(
+                    "INSERT INTO withdrawn VALUES (?,?,?,?,?,?)", (*astuple(each), len(words))
+                )
+                self.db.executemany("INSERT INTO words VALUES (?, ?)", ((w, row.lastrowid) for w in words))
+            self.remember("head", commits[0].id)
+            self.remember("view", view)
+
+
+def _words(text: str) -> set[str]:
+    return set(wording(text).words[:500]) or {" ".join(text.split())}
+
+
+def _claim_changes(
+    reader: HistoryReader, commits: list[Commit]
+) -> Iterator[tuple[Commit, str, list[ClaimChange]]]:
+    versions = reader.versions
+    file_changes = (
+        each
+        for _, listed in reader.log.with_file_changes(c for c in commits if c.id in reader.log.position)
+        for each in listed
+        if is_listed_page(each.path)
+    )
+    for batch in growing_batches(file_changes, PAGES_AT_ONCE):
+        versions.fetch(file for each in batch for file in each.files)
+        for each in batch:
+            if _may_change_claims(reader, each):
+                commit = reader.log[each.commit]
+                old = versions.believed(commit.parents[0], each.before).claims if each.before else ()
+                new = versions.believed(commit.id, each.after).claims if each.after else ()
+                yield commit, each.path, diff_claims(old, new)
+
+
+def _may_change_claims(reader: HistoryReader, file_change: FileChange) -> bool:
+    """From the bytes, since most of what a person commits is prose."""
+    old, new = (
+        b"".join(_CLAIM_PARTS.findall(reader.versions.data(file))) if file else b""
+        for file in (file_change.before, file_change.after)
+    )
+    return old != new and (b"claims" in old.lower() or b"wiki:claims" in new.lower())
