@@ -15,8 +15,9 @@ from statistics import mean, median
 
 from benchmarks import speed_vault
 from benchmarks.recall_sets import by_subject, day_by_day, memory, opened, prompts
-from benchmarks.retrieval_sets import read_lines
+from benchmarks.retrieval_sets import SETS, read_lines
 from obsidian_bridge import Wiki
+from obsidian_bridge.results import RecallResult
 
 # The prompts that must find a claim were written for the first vault of their language.
 VAULTS = {
@@ -63,7 +64,10 @@ def prompts_answered(options: argparse.Namespace) -> None:
                 with opened(memory(options.shared / "data", *names), _model(options, model)) as wiki:
                     off = [bool(wiki.recall(text).text) for words, text in asked if not words]
                     on = [w in wiki.recall(text).text for w, text in asked if w and names is vaults[0]]
-                found = f"; {sum(on)} of {len(on)} on-topic get their claim" if on else ""
+                    if names is vaults[-1]:
+                        asked_of_help = next(SETS[f"help-{language}"].load(options.shared / "data")).questions
+                        on = [_cites(wiki.recall(q.text), q.relevant) for q in asked_of_help]
+                found = f"; {sum(on)} of {len(on)} on-topic get their answer" if on else ""
                 print(f"{names[0]}, {model}: {sum(off)} of {len(off)} off-topic get something{found}")
 
 
@@ -86,6 +90,10 @@ def speed(options: argparse.Namespace) -> None:
                 times = [(_cpu_ms(wiki.search, text), _cpu_ms(wiki.recall, text)) for text in texts * 2]
                 search, recall = map(median, zip(*times[len(texts) :], strict=True))
                 print(f"{kind}: search {search:.1f} ms, recall {recall:.1f} ms, {recall / search:.2f} times")
+
+
+def _cites(found: RecallResult, paths: list[str]) -> bool:
+    return any(passage.page_path in paths for passage in found.passages)
 
 
 def _cpu_ms(call: Callable[[str], object], text: str) -> float:

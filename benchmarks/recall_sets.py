@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from datetime import date, timedelta
 from pathlib import Path
 
-from benchmarks.retrieval_sets import Record, read_lines
+from benchmarks.retrieval_sets import SETS, Record, read_lines
 from obsidian_bridge import Wiki
 
 _OWN = Path(__file__).parent / "recall_data"
@@ -52,8 +52,7 @@ def day_by_day(facts: list[Record]) -> dict[str, str]:
 def memory(data: Path, *names: str) -> dict[str, str]:
     """An agent's memory, or Obsidian's help, which is all prose."""
     if names[0].startswith("obsidian-help"):
-        files = sorted((data / names[0]).rglob("*.md"))
-        return {file.relative_to(data).as_posix(): file.read_text(encoding="utf-8") for file in files}
+        return next(SETS[f"help-{names[0][-2:]}"].load(data)).pages
     return by_subject(
         {**claim, "id": f"{name}-{claim['id']}"}
         for name in names

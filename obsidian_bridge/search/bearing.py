@@ -16,6 +16,8 @@ from obsidian_bridge.search.ranking import Ranked
 from obsidian_bridge.search.weights import Term
 
 _SMALL = 20  # sections
+_FEW_PASSAGES = 200
+_TICKET = re.compile(r"[A-Za-z]+-\d{2,}")
 _OURS = re.compile(r"\b(?:we|our)\b|我们|咱们", re.IGNORECASE)
 
 
@@ -26,17 +28,18 @@ class Signs(NamedTuple):
     share: float  # of the question's words that it holds
     telling: float  # how many of those are not everyday words, on a scale that flattens
     named: float  # the question names its page
-    proper: float  # and does so with a capital, as for a person or a product
+    proper: float  # and does so with a capital, as for a person; or it holds a ticket's number
     ours: float  # it speaks of `we` and `our`, which no model knows about
-    prose: float  # a passage is longer than a claim, and so holds more words by chance
+    prose: float  # a passage is longer than a claim, and so holds more words by chance; more so among many
     unknown: float  # the share of the question's words that no page has
     alignment: float  # this and the next: see `Ranked`
     plain: float
     size: float  # of the vault: the more text there is, the nearer some of it comes by chance
-    rare: float  # but the more it says that a word is in little of it
+    tiny: float  # in a new vault, next to none does
+    rare: float  # in a large one, a word that little of it holds says more
 
 
-# By logistic regression on the tuning prompts; `always` was then lowered, to err towards silence.
+# By logistic regression on the tuning prompts; `always`, `prose` and `tiny` were then set by trial.
 _BY_KEYWORD = Signs(
     always=-9.3,
     share=3.7,
@@ -44,25 +47,27 @@ _BY_KEYWORD = Signs(
     named=2.2,
     proper=2.6,
     ours=1.4,
-    prose=-1.0,
+    prose=-1.4,
     unknown=-3.7,
     alignment=5.0,
     plain=0.0,
     size=-0.5,
+    tiny=0.8,
     rare=0.4,
 )
 _WITH_TOKENS = Signs(
-    always=-10.4,
+    always=-10.2,
     share=4.8,
     telling=3.9,
     named=1.8,
     proper=2.7,
     ours=1.3,
-    prose=-1.6,
+    prose=-1.5,
     unknown=-1.1,
     alignment=5.0,
     plain=4.4,
     size=-0.3,
+    tiny=0.8,
     rare=0.5,
 )
 
@@ -87,21 +92,25 @@ def of_best(question: Query, terms: list[Term], best: list[Ranked], sections: in
 
 def signs(question: Query, terms: list[Term], entry: Ranked, sections: int) -> Signs:
     held, total = held_terms(terms, entry), _count(terms) or 1.0
+    # One character that is left of a sentence is less than a word, even if all of it is found.
+    whole = min(1.0, total) if " " in question.terms else 1.0
     telling = _telling(held)
     rarest = max((term.rarity for term in telling if not _is_character(term)), default=0.0)
+    size = math.log(max(sections, _SMALL) / _SMALL)
     names = f" {' '.join(entry.section.names)} "
     return Signs(
         always=1.0,
-        share=_count(held) / total,
+        share=whole * _count(held) / total,
         telling=math.log1p(_count(telling)),
         named=max(_share_named(name, question) for name in entry.section.names) if rarest else 0.0,
-        proper=float(any(_is_proper(term, question) and term.is_in(names) for term in telling)),
+        proper=float(any(_is_proper(term, question, names) for term in telling)),
         ours=float(bool(_OURS.search(question.text))),
-        prose=float(entry.passage.role != "claim"),
+        prose=0.0 if entry.passage.role == "claim" else 1 + min(size / 2, 1),
         unknown=1 - _count([term for term in terms if term.forms]) / total,
-        alignment=entry.alignment,
+        alignment=whole * entry.alignment,
         plain=entry.plain,
-        size=math.log(max(sections, _SMALL) / _SMALL),
+        size=size,
+        tiny=min(1.5, max(0.0, math.log(_FEW_PASSAGES / (sections * len(entry.section.passages))))),
         rare=max(0.0, rarest - math.log(_SMALL)),
     )
 
@@ -124,8 +133,11 @@ def _share_named(name: str, question: Query) -> float:
     return share**2 if share >= 0.5 else 0.0
 
 
-def _is_proper(term: Term, question: Query) -> bool:
-    return term.word.typed.istitle() and not question.text.startswith(term.word.typed)
+def _is_proper(term: Term, question: Query, names: str) -> bool:
+    typed = term.word.typed
+    if term.is_identifier:
+        return bool(_TICKET.fullmatch(typed))
+    return typed.istitle() and not question.text.startswith(typed) and term.is_in(names)
 
 
 def _telling(terms: list[Term]) -> list[Term]:

@@ -31,6 +31,7 @@ _CHATTER = frozenset(
     """.split()  # noqa: SIM905
 )
 _CHINESE_CHATTER = re.compile(
+    "(成都|首都|都市|太原|太阳|太太|申请|邀请|请假|请求|还款|归还|就诊|就业|吉他|酒吧|目的)|"  # these stay
     "为什么|什么样|怎么样|怎么办|是不是|有没有|能不能|要不要|会不会|可不可以|告诉我|"
     "什么|怎么|怎样|如何|哪个|哪些|哪里|哪儿|多少|请问|帮我|帮忙|给我|麻烦|一下|一个|一些|一点|一遍|"
     "这个|那个|这些|那些|这样|这么|那么|这里|那里|我们|你们|他们|咱们|可以|应该|需要|还是|或者|但是|不过|"
@@ -59,6 +60,7 @@ _EVERYDAY = frozenset(
         """.split(),  # noqa: SIM905
     )
 )
+_EVERYDAY_CHARACTERS = frozenset("在上下里中能让用有给和与被要会改写加删跑做看查说个不没成到从对为来去一好多")
 
 
 def questions_in(prompt: str) -> list[Query]:
@@ -80,6 +82,8 @@ def questions_in(prompt: str) -> list[Query]:
 
 def is_everyday(word: Word) -> bool:
     first = word.terms[0]
+    if word.exact and _EVERYDAY_CHARACTERS.issuperset(first):
+        return True
     return len(word.terms) == 1 and (first in _EVERYDAY or (first.isdigit() and len(first) < 3))
 
 
@@ -92,7 +96,11 @@ def _is_pasted(line: str) -> bool:
 def _question(text: str) -> Query:
     """Quotes in a prompt cite a message or a name, and do not ask for those very words."""
     query = parse_query(text)
-    words = query.words if text.isascii() else parse_query(_CHINESE_CHATTER.sub(" ", text) + " .").words
+    words = (
+        query.words
+        if text.isascii()
+        else parse_query(_CHINESE_CHATTER.sub(lambda found: found[1] or " ", text) + " .").words
+    )
     return replace(query, words=[word for word in words if not _is_chatter(word.typed)], phrases=[])
 
 
