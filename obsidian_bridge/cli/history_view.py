@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 
+from obsidian_bridge.pages.claims.validity import period_text
+
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -105,10 +107,17 @@ def _claim_rows(change: Event | BeliefChange) -> Iterator[_Row]:
     yield _SIGNS[change.change], Text.assemble(claim.text, (f"  {claim.id}", "dim"))
     if old is None or new is None:
         confidence = [] if claim.confidence is None else [_value("confidence", claim.confidence)]
-        facts = [claim.status, *confidence, ", ".join(claim.sources) or "no source"]
+        facts = [
+            claim.status,
+            *confidence,
+            *filter(None, [period_text(claim)]),
+            ", ".join(claim.sources) or "no source",
+        ]
         yield _NO_SIGN, Text(" · ".join(facts) if new else "retracted", "dim")
     elif change.change == "moved":
         yield _NO_SIGN, Text(f"moved from {old.page_path} to {new.page_path}", "cyan")
+    if change.ending:
+        yield _NO_SIGN, Text("it changed" if change.ending == "changed" else "it was wrong", "cyan")
     for field in change.fields:
         if field.name == "text":
             yield _NO_SIGN, Text.assemble(("was ", "dim"), (field.before, "red"))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import date
 
 import typer
 from rich.padding import Padding
@@ -15,10 +16,12 @@ from obsidian_bridge.cli.terminal import claim_summary, console, harmless
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.results.claims import ClaimInfo
 from obsidian_bridge.results.lint import Cluster, DoubtedClaim, ReviewQueue
+from obsidian_bridge.text.dates import read_partial_date
 from obsidian_bridge.wiki import Wiki
 
 _SKIP_KEYS = (" ", "\r", "\n")
-_CLAIM_CHOICES = {"t": "still true", "f": "no longer true", "e": "edit", "r": "retract"}
+_CLAIM_CHOICES = {"t": "still true", "f": "it changed", "e": "edit", "r": "it was wrong: retract"}
+_PAIR_CHOICES = {"1": "is right, the other was wrong", "c": "it changed", "n": "no conflict"}
 
 _Pair = tuple[str, str, str]  # both claims as `PAGE#ID`, and the reason
 
@@ -55,7 +58,9 @@ class Reviewer:
             self._heading(f"{title}, pair {asked}" if len(pairs) > 1 else title, pair[2])
             for number, side in enumerate(sides, 1):
                 self._show_claim(f"{number}", claims[side])
-            key = self._ask({"1": "is right", "2": "is right", "n": "no conflict"})
+            key = self._ask(_PAIR_CHOICES | {"2": _PAIR_CHOICES["1"]})
+            if changed := key == "c":
+                key = self._ask({"1": "is true now", "2": "is true now"})
             seen = [claims[side] for side in sides]
             if key == "n":
                 disputed = {side for other in (*waiting, *skipped) for side in other[:2]} | self._decided
@@ -68,7 +73,9 @@ class Reviewer:
                     continue
             elif key:
                 winner, loser = sides if key == "1" else sides[::-1]
-                if self._apply([ops.Resolve(winner, [loser])], seen, f"{key} replaces {3 - int(key)}."):
+                since = self._ask_since(claims[winner].valid_from) if changed else None
+                ruling = ops.Resolve(winner, [loser], changed=changed, valid_from=since)
+                if self._apply([ruling], seen, f"{key} replaces {3 - int(key)}."):
                     self._decided |= {winner, loser}
                     waiting = [other for other in waiting if loser not in other[:2]]
                     continue
@@ -86,7 +93,9 @@ class Reviewer:
             outcome = "Dated today." if quote is None else "Dated today, without the quote."
             self._apply([ops.UpdateClaim(name, confirm=True, status=status, quote=quote)], [claim], outcome)
         elif key == "f":
-            self._apply([ops.UpdateClaim(name, confirm=True, status="stale")], [claim], "Marked stale.")
+            end = max(date.today().isoformat(), claim.valid_from or "")
+            ended = ops.UpdateClaim(name, confirm=True, status="stale", valid_until=end)
+            self._apply([ended], [claim], "Marked stale.")
         elif key == "r":
             self._apply([ops.RetractClaim(name)], [claim], "Retracted.")
         elif key == "e" and (
@@ -128,6 +137,16 @@ class Reviewer:
                 raise _QuitError
             if key in choices or key in _SKIP_KEYS:
                 return key if key in choices else None
+
+    def _ask_since(self, known: str | None) -> str | None:
+        while typed := typer.prompt("Since when", known or "today").strip():
+            if typed == "today":
+                break
+            try:
+                return read_partial_date(typed)
+            except WikiError as error:
+                self._out.print(harmless(str(error)), style="red")
+        return None
 
     def _heading(self, title: str, reason: str) -> None:
         self._out.print(Text.assemble("\n", (title, "bold"), harmless(f": {reason}") if reason else ""))

@@ -60,12 +60,15 @@ def facts(rows: Iterable[tuple[str, str | Text]]) -> Table:
 
 
 def claim_summary(claim: ClaimInfo) -> Text:
-    """Status, confidence, age, sources and id on one line."""
+    """Status, confidence, period, age, sources and id on one line."""
+    from obsidian_bridge.pages.claims.validity import period_text
+
     days = claim.age_days
     age = "undated" if days is None else "today" if days == 0 else f"{days} day{'s' * (days > 1)} old"
     parts = [
         Text(claim.status, _STATUS_STYLES[claim.status]),
         *([Text(f"{claim.confidence:.0%}")] if claim.confidence is not None else []),
+        *([Text(period, "cyan")] if (period := period_text(claim)) else []),
         Text(age, "yellow" if claim.freshness == "stale" else ""),
         Text(", ".join(claim.sources) or "no source", "dim"),
         Text(claim.id, "dim"),

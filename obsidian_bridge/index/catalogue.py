@@ -163,11 +163,29 @@ class Catalogue(Tables):
     def claim_ids(self) -> list[str]:
         return [id_ for path, id_ in self.db.execute("SELECT path, id FROM claims") if not self._hides(path)]
 
-    def claim_counts(self, *, dated_before: str | None = None) -> dict[str, int]:
+    def claim_counts(self) -> dict[str, int]:
         """Claims by status."""
-        if dated_before is None:
-            return self._tally("status", "claims")
-        return self._tally("status", "claims WHERE updated < ?", dated_before)
+        return self._tally("status", "claims")
+
+    def count_due(self, dated_before: str, today: int) -> int:
+        """The believed claims that are older than that, but for ended ones and past events."""
+        due = "claims WHERE status != 'stale' AND updated < ? AND last_review >= ?"
+        return sum(self._tally("status", due, dated_before, today).values())
+
+    def forerunners(self, path: str, claim_id: str) -> list[tuple[str, str]]:
+        """The path and id of each claim that this one replaced."""
+        query = "SELECT path, id FROM claims WHERE successor IN (?, ?) ORDER BY path, place"
+        return [
+            row for row in self.db.execute(query, (claim_id, f"{path}#{claim_id}")) if not self._hides(row[0])
+        ]
+
+    def successors_not_begun(self, day: int) -> list[tuple[str, int]]:
+        """The path and place of each claim with no start, whose forerunner held until that day or later."""
+        query = """
+            WITH waiting AS (SELECT successor FROM claims WHERE status = 'stale' AND last_day >= ?)
+            SELECT path, place FROM claims
+            WHERE valid_from IS NULL AND (id IN waiting OR path || '#' || id IN waiting)"""
+        return self.db.execute(query, (day,)).fetchall()
 
     def claim_lines(self) -> list[bytes]:
         """Every claim as a line of JSON, sorted."""

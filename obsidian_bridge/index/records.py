@@ -8,8 +8,9 @@ import msgspec
 
 from obsidian_bridge.index.sections import Passage, Role, searchable, section_key, sections_of
 from obsidian_bridge.index.tables import name_key
+from obsidian_bridge.pages.claims.validity import ALWAYS, days_held
 from obsidian_bridge.pages.model import Page
-from obsidian_bridge.text.dates import day_number, days_named
+from obsidian_bridge.text.dates import Days, day_number, days_named
 from obsidian_bridge.text.terms import terms_of
 
 
@@ -24,6 +25,7 @@ class PassageRecord(msgspec.Struct, array_like=True, gc=False):
     day: int  # a claim's date, else the page's; 0 if unknown
     confidence: float | None
     status: str  # a claim's status or `superseded`, else the page's
+    held: Days = ALWAYS  # when a claim was true
 
 
 class SectionRecord(msgspec.Struct, array_like=True, gc=False):
@@ -55,7 +57,16 @@ def records_of(page: Page) -> Iterator[SectionRecord]:
             state = "superseded" if claim.superseded_by else claim.status
             place, dated = places[id(claim)], day_number(claim.updated)
             return PassageRecord(
-                passage.role, terms_end, "", place, 0, *lines, dated, claim.confidence, state
+                passage.role,
+                terms_end,
+                "",
+                place,
+                0,
+                *lines,
+                dated,
+                claim.confidence,
+                state,
+                days_held(claim),
             )
         span = passage.start, passage.start + len(passage.text)
         heading = terms_of(passage.heading)

@@ -10,13 +10,14 @@ import msgspec
 
 from obsidian_bridge.cache.database import Database
 from obsidian_bridge.pages.claims.fields import FIELDS, FIRST_FIELDS
+from obsidian_bridge.pages.claims.validity import days_held, last_day_of_review
 from obsidian_bridge.pages.model import Claim, Page
 from obsidian_bridge.pages.names import claim_anchor
 from obsidian_bridge.pages.resolve import is_url, link_name, source_target
 from obsidian_bridge.results.base import camel_case
 
 # Raise it when the tables, `Page`, or what the parser makes of a file changes.
-_VERSION = 4
+_VERSION = 5
 # A new claim field raises it by itself.
 SCHEMA_VERSION = _VERSION + 1000 * (len(FIELDS) - len(FIRST_FIELDS))
 _JSON_NAMES = {name: camel_case(name) for name in FIELDS}
@@ -44,10 +45,14 @@ CREATE TABLE links (
     path TEXT, target TEXT, is_source INTEGER, name TEXT, PRIMARY KEY (path, target, is_source)
 ) WITHOUT ROWID;
 CREATE INDEX links_by_name ON links (name);
-CREATE TABLE claims (path TEXT, id TEXT, anchor TEXT, status TEXT, updated TEXT, line BLOB);
+CREATE TABLE claims (
+    path TEXT, id TEXT, anchor TEXT, status TEXT, updated TEXT, line BLOB,
+    place INTEGER, valid_from TEXT, last_day INTEGER, successor TEXT, last_review INTEGER
+);
 CREATE INDEX claims_by_path ON claims (path);
 CREATE INDEX claims_by_anchor ON claims (anchor);
-CREATE INDEX claims_by_status ON claims (status, updated, path);
+CREATE INDEX claims_by_status ON claims (status, updated, path, last_review);
+CREATE INDEX claims_by_successor ON claims (successor) WHERE successor IS NOT NULL;
 CREATE INDEX claims_by_line ON claims (line);
 """
 
@@ -102,10 +107,10 @@ class Tables(Database):
             origins = {origin, name, str(page.value("contentHash") or origin)}
             self.db.executemany("INSERT INTO origins VALUES (?, ?)", [(path, key) for key in origins])
         self.db.executemany(
-            "INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?)",
+            f"INSERT INTO claims VALUES (?{', ?' * 10})",
             [
-                (path, c.id, claim_anchor(c.id), c.status, c.updated, line)
-                for c, line in zip(page.claims, lines, strict=True)
+                (path, c.id, claim_anchor(c.id), c.status, c.updated, line, place, *_time_columns(c))
+                for place, (c, line) in enumerate(zip(page.claims, lines, strict=True))
             ],
         )
         if not page.generated:
@@ -128,6 +133,10 @@ def _claim_line(page: Page, claim: Claim) -> bytes:
         if value is not None or name in FIRST_FIELDS
     }
     return msgspec.json.encode(place | values)
+
+
+def _time_columns(claim: Claim) -> tuple[str | None, int, str | None, int]:
+    return claim.valid_from, days_held(claim).last, claim.superseded_by, last_day_of_review(claim)
 
 
 def _link_rows(page: Page) -> Iterator[tuple[str, str, bool, str]]:

@@ -6,7 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 
-from obsidian_bridge.lint.ages import age_reader
+from obsidian_bridge.lint.ages import age_reader, aging_since
 from obsidian_bridge.lint.disputes import ClaimKey, OpenConflicts, Pair
 from obsidian_bridge.lint.drift import drift_issues
 from obsidian_bridge.lint.examine import key_line
@@ -39,10 +39,10 @@ def all_issues(ctx: Context, facts: VaultFacts, conflicts: OpenConflicts) -> lis
 
 
 def _stale_claims(ctx: Context, facts: VaultFacts) -> Iterator[Issue]:
-    age_of = age_reader(ctx)
+    age_of, since = age_reader(ctx), aging_since(ctx)
     for page in facts.pages.values():
         for claim in page.claims:
-            days, level = age_of(claim.updated)
+            days, level = age_of(since(claim))
             if level == "stale":
                 state = "" if claim.believed else ", and marked stale with nothing in its place"
                 message = f'Last updated {claim.updated}, {days} days ago{state}: "{excerpt(claim.text)}"'

@@ -11,6 +11,7 @@ from obsidian_bridge.lint.dispute_records import recorded_pairs
 from obsidian_bridge.lint.facts import ClaimFacts, Held
 from obsidian_bridge.lint.store import VaultFacts
 from obsidian_bridge.lint.verdicts import Effort, Side, current_verdicts, text_checksum
+from obsidian_bridge.pages.claims.validity import overlap
 from obsidian_bridge.session.context import Context
 
 ClaimKey = tuple[str, str]  # the page's path and the claim's id
@@ -74,7 +75,7 @@ def open_conflicts(ctx: Context, facts: VaultFacts, effort: Effort) -> OpenConfl
     verdicts, behind = current_verdicts(ctx, facts, effort)
     for found in verdicts:
         a, b = standing(found.a), standing(found.b)
-        if a and b and not (rivals and frozenset((a.key, b.key)) in rivals):
+        if a and b and overlap(a.claim, b.claim) and not (rivals and frozenset((a.key, b.key)) in rivals):
             pair = Pair(a, b, found.score, found.reason)
             (contradictions if found.kind == "contradiction" else duplicates).append(pair)
     dismissed = dismissed_paths(ctx.vault)

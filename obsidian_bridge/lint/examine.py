@@ -13,6 +13,7 @@ from obsidian_bridge.lint.issues import excerpt, some_of
 from obsidian_bridge.lint.links import link_findings, offered_mend
 from obsidian_bridge.lint.prose import holds_quote, prose_checksum
 from obsidian_bridge.lint.vault_view import VaultView
+from obsidian_bridge.pages.claims.validity import last_day_of_review
 from obsidian_bridge.pages.merge.conflict_labels import RIVAL_KEY
 from obsidian_bridge.pages.model import FOLDERS, Claim, Page, fold_key
 from obsidian_bridge.pages.names import kind_of
@@ -119,6 +120,9 @@ def _claim_facts(page: Page, claim: Claim, around: VaultView, findings: list[Fin
         provenance=provenance,
         sources=tuple(dict.fromkeys(inside.get(source) or source for source in claim.sources)),
         rival=str(rival) if rival else None,
+        valid_from=claim.valid_from,
+        valid_until=claim.valid_until,
+        last_review=last_day_of_review(claim),
     )
 
 

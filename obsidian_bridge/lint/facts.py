@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
+from obsidian_bridge.pages.claims.validity import period_text
 from obsidian_bridge.pages.model import Note, fold_key
 from obsidian_bridge.pages.names import claim_anchor
 from obsidian_bridge.results.claims import Status
@@ -33,6 +34,17 @@ class ClaimFacts(msgspec.Struct, array_like=True, gc=False):
     provenance: Provenance
     sources: tuple[str, ...]  # the path of each that is in the vault; the others as written
     rival: str | None  # the version that a merge could not reconcile with this one
+    valid_from: str | None
+    valid_until: str | None
+    last_review: int  # the day after which its age no longer matters
+
+    @property
+    def superseded_by(self) -> None:
+        """No facts are kept of a superseded claim."""
+
+    @property
+    def dated_text(self) -> str:
+        return f"{self.text} ({period_text(self)})" if self.valid_from or self.valid_until else self.text
 
     @property
     def believed(self) -> bool:

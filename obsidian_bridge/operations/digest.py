@@ -10,10 +10,12 @@ from itertools import starmap
 from operator import itemgetter
 
 from obsidian_bridge.errors import UsageError
+from obsidian_bridge.lint.ages import aging_since
 from obsidian_bridge.lint.disputes import ClaimKey, Dispute, disputes, open_conflicts
 from obsidian_bridge.lint.facts import Held, PageFacts
 from obsidian_bridge.lint.store import VaultFacts, current_facts
 from obsidian_bridge.lint.vault_view import lookup_key
+from obsidian_bridge.pages.claims.validity import has_ended, period_text
 from obsidian_bridge.results.pages import DigestResult
 from obsidian_bridge.session.claim_info import age_in_days, freshness
 from obsidian_bridge.session.context import Context
@@ -82,7 +84,8 @@ def _sections(ctx: Context, most: int) -> list[_Section]:
     ]
     left_out = conflicts.disputed()
     left_out |= {pair.b.key for pair in conflicts.duplicates if _is_held(pair.a, left_out)}
-    claims = (Held(page, claim) for page in pages for claim in page.claims)
+    today = ctx.today()
+    claims = (Held(page, claim) for page in pages for claim in page.claims if not has_ended(claim, today))
     ranked = _ranked(ctx, [held for held in claims if _is_held(held, left_out)], weigh)
     questions = [(page, note.text) for page in pages for note in page.questions]
     return [
@@ -127,9 +130,18 @@ def _ranked(ctx: Context, claims: list[Held], weigh: _Weigh) -> list[Held]:
 
 def _claim_line(ctx: Context, held: Held) -> str:
     page, claim = held
-    age = freshness(age_in_days(claim.updated, ctx.today()), ctx.settings.lint.staleness_threshold_days)
+    age = freshness(
+        age_in_days(aging_since(ctx)(claim), ctx.today()), ctx.settings.lint.staleness_threshold_days
+    )
     sure = "" if claim.confidence is None else f"{claim.confidence:.0%}"
-    return _line(page, claim.text, sure, f"as of {claim.updated}" if age == "stale" else "", claim.id)
+    return _line(
+        page,
+        claim.text,
+        sure,
+        period_text(claim),
+        f"as of {claim.updated}" if age == "stale" else "",
+        claim.id,
+    )
 
 
 def _dispute_line(dispute: Dispute) -> str:

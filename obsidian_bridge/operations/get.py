@@ -7,7 +7,8 @@ from dataclasses import replace
 from obsidian_bridge.config.search import Corpus
 from obsidian_bridge.errors import NotFoundError, UsageError, WikiError
 from obsidian_bridge.index.catalogue import PlacedClaim
-from obsidian_bridge.pages.model import Page
+from obsidian_bridge.pages.claims.validity import days_held, is_current
+from obsidian_bridge.pages.model import Claim, Page
 from obsidian_bridge.results.pages import Backlink, PageResult
 from obsidian_bridge.session.claim_info import claim_info
 from obsidian_bridge.session.context import Context
@@ -80,8 +81,14 @@ def _page_result(ctx: Context, page: Page, from_line: int, lines: int | None) ->
         body_line=page.body_line,
         truncated=from_line - 1 + len(shown) < len(body),
         frontmatter=page.fields,
-        claims=[claim_info(ctx, PlacedClaim.on(page, claim)) for claim in page.claims],
+        claims=[claim_info(ctx, PlacedClaim.on(page, claim)) for claim in _current_first(ctx, page)],
     )
+
+
+def _current_first(ctx: Context, page: Page) -> list[Claim]:
+    """In the page's order; then the others, those that ended last first."""
+    today = ctx.today()
+    return sorted(page.claims, key=lambda c: (0, 0) if is_current(c, today) else (1, -days_held(c).last))
 
 
 def _without_overviews(page: Page) -> Page:

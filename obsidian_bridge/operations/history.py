@@ -12,13 +12,16 @@ from obsidian_bridge.history.find_commit import commit_at_end, commit_at_start, 
 from obsidian_bridge.history.locate import locate
 from obsidian_bridge.history.net_changes import NetChange, net_changes
 from obsidian_bridge.history.reader import HistoryReader, ask
-from obsidian_bridge.history.timelines import Change, OtherFiles, claim_changes, page_changes, vault_changes
+from obsidian_bridge.history.succession import chain_changes
+from obsidian_bridge.history.timelines import Change, OtherFiles, page_changes, vault_changes
 from obsidian_bridge.index.catalogue import PlacedClaim
 from obsidian_bridge.index.tables import name_key
 from obsidian_bridge.pages.claims.diff import ClaimChange
+from obsidian_bridge.pages.model import Claim
 from obsidian_bridge.results.history import (
     BeliefChange,
     BeliefChanges,
+    Ending,
     Event,
     HistoryResult,
     Moment,
@@ -72,7 +75,7 @@ def _changes(
     if place.claim_id is None:
         return page_changes(reader, place, wanted)
     return (
-        change for change in claim_changes(reader, place) if wanted(reader.log[change.file_change.commit])
+        change for change in chain_changes(reader, place) if wanted(reader.log[change.file_change.commit])
     )
 
 
@@ -148,7 +151,7 @@ def _describe_claim(reader: HistoryReader, change: Change, claim: ClaimChange, e
         before, after = before or there, after or there
     net = _belief_change(reader.ctx, NetChange(before, after, moved=end is not None))
     event.change, event.claim_id, event.fields = net.change, net.claim_id, net.fields
-    event.before, event.after = net.before, net.after
+    event.before, event.after, event.ending = net.before, net.after, net.ending
 
 
 def _belief_change(ctx: Context, change: NetChange) -> BeliefChange:
@@ -164,4 +167,12 @@ def _belief_change(ctx: Context, change: NetChange) -> BeliefChange:
         claim_info(ctx, old) if old else None,
         claim_info(ctx, new) if new else None,
         changed_fields(ClaimChange(old.claim if old else None, new.claim if new else None)),
+        _ending(old.claim, new.claim) if old and new else None,
     )
+
+
+def _ending(old: Claim, new: Claim) -> Ending | None:
+    """A claim that was only marked stale does not say which it is."""
+    if new.status != "stale" or (old.status, old.superseded_by) == (new.status, new.superseded_by):
+        return None
+    return "changed" if new.valid_until else "wrong" if new.superseded_by else None

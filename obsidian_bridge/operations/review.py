@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from obsidian_bridge.lint.checks import all_issues
 from obsidian_bridge.lint.clusters import claims_in_full, clusters_of
+from obsidian_bridge.lint.demand import demand_reader
 from obsidian_bridge.lint.disputes import ClaimKey, disputes, open_conflicts
 from obsidian_bridge.lint.issues import REVIEWED_CODES
 from obsidian_bridge.lint.store import current_facts
+from obsidian_bridge.pages.claims.validity import has_ended
 from obsidian_bridge.results.lint import DoubtedClaim, Issue, ReviewQueue
 from obsidian_bridge.session.context import Context
 
@@ -21,7 +23,11 @@ def review_queue(ctx: Context) -> ReviewQueue:
     claims = [
         DoubtedClaim(doubts[key].code, REVIEWED_CODES[doubts[key].code], claim)
         for key, claim in claims_in_full(ctx, doubts).items()
+        if claim.status == "contested" or not has_ended(claim, ctx.today())
     ]
     ranks = {code: rank for rank, code in enumerate(REVIEWED_CODES)}
-    claims.sort(key=lambda doubted: (ranks[doubted.code], doubted.claim.updated or ""))
+    demand = demand_reader(ctx)
+    claims.sort(
+        key=lambda doubted: (-demand(doubted.claim), ranks[doubted.code], doubted.claim.updated or "")
+    )
     return ReviewQueue(disputes=clusters_of(ctx, disputes(ctx, conflicts.contradictions)), claims=claims)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar, get_args
 
 from obsidian_bridge.config.search import Backend, Corpus
@@ -17,6 +17,8 @@ from obsidian_bridge.search.hits import as_written, external_hit, make_hit
 from obsidian_bridge.search.query import Query, parse_query
 from obsidian_bridge.search.ranking import Ranked, Ranker
 from obsidian_bridge.search.semantic import Embedder
+from obsidian_bridge.search.when import read_when
+from obsidian_bridge.session.claim_uses import record_uses
 from obsidian_bridge.session.context import Context
 
 T = TypeVar("T")
@@ -73,6 +75,7 @@ def search(
     filters: SearchFilters | None = None,
     explain: bool = False,
     rerank: bool | None = None,
+    at: str | None = None,
 ) -> SearchResults:
     settings = ctx.settings.search
     parsed = parse_query(query)
@@ -81,6 +84,7 @@ def search(
     backend = (backend or settings.backend).lower()
     chosen = _one_of("bad-backend", _OPENCLAW_BACKENDS.get(backend, backend), get_args(Backend))
     ranker = _ranker(ctx, _one_of("bad-mode", mode, get_args(Mode)), filters, parsed)
+    ranker = replace(ranker, at=read_when(ctx, at))
 
     answer = _Answer()
     if corpus != "memory":
@@ -96,6 +100,7 @@ def search(
         rerank_best(ctx, parsed, list(answer.found.values()))
 
     results = _results(ctx, answer, parsed.text, offset, max_results, explain)
+    record_uses(ctx, (hit.claim for hit in results.results if hit.claim and hit.corpus == "wiki"))
     if recalled := [hit for hit in results.results if hit.corpus == "memory"]:
         from obsidian_bridge.memory.recalls import RecallHit, record_recalls
 

@@ -24,7 +24,7 @@ def status(ctx: Context) -> StatusResult:
     page_counts = dict.fromkeys((*FOLDERS, "note"), 0) | catalogue.page_counts()
     claim_counts = catalogue.claim_counts()
     threshold = timedelta(days=min(settings.lint.staleness_threshold_days, ctx.today().toordinal() - 1))
-    old = catalogue.claim_counts(dated_before=(ctx.today() - threshold).isoformat())
+    due = catalogue.count_due((ctx.today() - threshold).isoformat(), ctx.today().toordinal())
     git, sync, held_back = GitStatus(), SyncState(), []
     with ctx.optional("Changes cannot be recorded"):
         ctx.repo.require()
@@ -54,7 +54,7 @@ def status(ctx: Context) -> StatusResult:
         claims=sum(claim_counts.values()),
         claim_counts=claim_counts,
         disputes=disputes,
-        needs_review=sum(old.values()) - old.get("stale", 0),
+        needs_review=due,
         skipped=skipped_pages(ctx),
         git=git,
         sync=sync,

@@ -35,8 +35,8 @@ def all_dashboards(ctx: Context, health: Health) -> dict[str, str]:
 
 def _staleness(health: Health, links: Links) -> str:
     def claim(held: Held) -> tuple[str, ...]:
-        level = health.age_of(held.claim.updated)[1]
-        return held.claim.updated or "unknown", level, plain(held.claim.text), links.claim(held)
+        level = health.age_of(health.since(held.claim))[1]
+        return held.claim.updated or "unknown", level, plain(held.claim.dated_text), links.claim(held)
 
     def page(area: Area) -> tuple[str | int, ...]:
         return links.page(health.facts.pages[area.name]), area.stale, area.disputed, area.claims

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import pairwise
 
-from obsidian_bridge.lint.ages import age_reader
+from obsidian_bridge.lint.ages import age_reader, aging_since
 from obsidian_bridge.lint.disputes import ClaimKey, dispute_count, disputes, open_conflicts
 from obsidian_bridge.lint.facts import LOW_CONFIDENCE, Held, PageFacts
 from obsidian_bridge.lint.store import current_facts
@@ -46,8 +46,8 @@ class Health:
         self.disputes = disputes(ctx, self.conflicts.contradictions)
         self.dispute_count = dispute_count(ctx, self.facts, self.conflicts)
         self.threshold_days = ctx.settings.lint.staleness_threshold_days
-        self.age_of = age_reader(ctx)
-        self._dates = Counter([claim.updated for claim in self.claims])
+        self.age_of, self.since = age_reader(ctx), aging_since(ctx)
+        self._dates = Counter(map(self.since, self.claims))
 
     # Age
 
@@ -77,8 +77,8 @@ class Health:
             if reached < most:
                 days.add(day)
                 reached += self._dates[day]
-        old = (Held(page, claim) for page in self.pages for claim in page.claims if claim.updated in days)
-        return heapq.nsmallest(most, old, key=lambda held: held.claim.updated or "")
+        old = (Held(page, claim) for page in self.pages for claim in page.claims if self.since(claim) in days)
+        return heapq.nsmallest(most, old, key=lambda held: self.since(held.claim) or "")
 
     @cached_property
     def areas(self) -> list[Area]:
@@ -100,7 +100,7 @@ class Health:
     def _needs(self) -> list[tuple[PageFacts, tuple[int, ...]]]:
         """Each page that has claims, with the counts of an `Area`."""
         stale_days = {day for day in self._dates if self.age_of(day)[1] == "stale"}
-        stale = {(p.path, c.id) for p in self.pages for c in p.claims if c.updated in stale_days}
+        stale = {(p.path, c.id) for p in self.pages for c in p.claims if self.since(c) in stale_days}
         groups = [
             Counter([path for path, _ in keys]) for keys in (stale | self.disputed, stale, self.disputed)
         ]

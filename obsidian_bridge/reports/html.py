@@ -50,13 +50,13 @@ def _listing(health: Health, opener: str) -> dict[str, object]:
     claims = [
         (
             claim.updated or "",
-            claim.text,
+            claim.dated_text,
             number,
             page.block_of(claim.id),
             claim.status,
             claim.confidence,
             [
-                health.age_of(claim.updated)[1],
+                health.age_of(health.since(claim))[1],
                 *(g for g, keys in groups.items() if (page.path, claim.id) in keys),
             ],
         )

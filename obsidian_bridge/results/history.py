@@ -21,6 +21,10 @@ class FieldChange:
 ClaimVerb = Literal["added", "changed", "moved", "retracted"]
 
 
+# Why a claim was given up: it was true until its `validUntil`, or it never was.
+Ending = Literal["changed", "wrong"]
+
+
 PageVerb = Literal["created", "edited", "renamed", "deleted"]
 
 
@@ -42,6 +46,7 @@ class Event:
     before: ClaimInfo | None = None
     after: ClaimInfo | None = None
     fields: list[FieldChange] = field(default_factory=list)
+    ending: Ending | None = optional()
     renamed_from: str | None = optional()
     lines_added: int | None = optional()
     lines_removed: int | None = optional()
@@ -70,6 +75,7 @@ class BeliefChange:
     before: ClaimInfo | None
     after: ClaimInfo | None
     fields: list[FieldChange]
+    ending: Ending | None = optional()
 
 
 @dataclass(kw_only=True)

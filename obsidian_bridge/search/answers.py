@@ -11,6 +11,7 @@ from tantivy import Searcher
 
 from obsidian_bridge.index.records import PassageRecord, SectionRecord
 from obsidian_bridge.models.embeddings.provider import Provider
+from obsidian_bridge.pages.claims.validity import ALWAYS
 from obsidian_bridge.search import bearing
 from obsidian_bridge.search.candidates import Candidates
 from obsidian_bridge.search.engine import Engine
@@ -20,6 +21,8 @@ from obsidian_bridge.search.ranking import Ranked, Ranker, Weights
 from obsidian_bridge.search.semantic import Embedder
 from obsidian_bridge.search.weights import Term, weigh
 from obsidian_bridge.session.context import Context
+from obsidian_bridge.text.dates import Days
+from obsidian_bridge.text.past_events import asks_about_the_past
 
 if TYPE_CHECKING:
     from obsidian_bridge.index.vectors import Likeness, VectorSearch
@@ -46,6 +49,7 @@ class Answers:
     passages: list[Ranked]
     understood: bool = False  # a model could read the question
     bearing: float = -math.inf  # above 0 if the best of them bears on it
+    time: Days = ALWAYS  # that it asks about
 
     @property
     def prose_is_best(self) -> bool:
@@ -124,6 +128,7 @@ class _Finder:
         best = [*answers.claims[:5], *answers.passages[:3]]
         answers.bearing = bearing.of_best(question, terms, best, self.searcher.num_docs, answers.understood)
         answers.claims = _in_context(answers.claims)
+        answers.time = _time_asked(question, ranker)
         return answers
 
     def _rank(
@@ -148,6 +153,7 @@ class _Finder:
                 place
                 for place, passage in enumerate(section.passages)
                 if _may_answer(passage)
+                and (not ranker.at or ranker.at.admits(section.path, passage))
                 and (place in match.passages or match.name or (near and near.distinct[place] > 0.2))
             ]
             ranked += ranker.scored(section, places, match, near, weights)
@@ -175,6 +181,12 @@ def _in_context(claims: list[Ranked]) -> list[Ranked]:
 
 def _may_answer(passage: PassageRecord) -> bool:
     return passage.role in ("claim", "text")
+
+
+def _time_asked(question: Query, ranker: Ranker) -> Days:
+    if named := ranker.at.days if ranker.at else question.period:
+        return named
+    return ALWAYS if asks_about_the_past(question.text) else Days(ranker.today, ALWAYS.last)
 
 
 def _by_passage(terms: list[Term], sections: Collection[SectionRecord]) -> list[Term]:

@@ -89,14 +89,14 @@ def _kind(name: str) -> str:
 def _period(since: str | None, until: str | None, today: date) -> Days | None:
     if not since and not until:
         return None
-    first = _days(since, today).first if since else 1
-    last = _days(until, today).last if until else date.max.toordinal()
+    first = read_days(since, today).first if since else 1
+    last = read_days(until, today).last if until else date.max.toordinal()
     if first > last:
         raise UsageError("bad-filter", f"Nothing is both since {since} and until {until}.", "Swap the two.")
     return Days(first, last)
 
 
-def _days(given: str, today: date) -> Days:
+def read_days(given: str, today: date) -> Days:
     text = str(given).strip()
     if months := re.fullmatch(r"(\d{1,4}) ?m", text, re.IGNORECASE):  # minutes make no sense here
         text = f"{months[1]} months"

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from obsidian_bridge.index.records import PassageRecord, SectionRecord
+from obsidian_bridge.pages.claims.validity import ALWAYS, meet
 from obsidian_bridge.results.search import Mode
 from obsidian_bridge.search.filters import Filter
 from obsidian_bridge.search.matching import SectionMatch
@@ -20,6 +21,7 @@ from obsidian_bridge.text.dates import Days
 
 if TYPE_CHECKING:
     from obsidian_bridge.index.vectors import Likeness
+    from obsidian_bridge.search.when import When
 
 
 class Weights(NamedTuple):
@@ -94,7 +96,8 @@ class Ranker:
     freshness_weight: float
     mode: Mode
     filter: Filter
-    period: Days | None = None
+    period: Days | None = None  # that the query names
+    at: When | None = None
 
     def best_passages(
         self, section: SectionRecord, match: SectionMatch, near: Likeness | None, weights: Weights
@@ -135,17 +138,30 @@ class Ranker:
     def factors(self, section: SectionRecord, passage: PassageRecord) -> dict[str, float]:
         confidence = _UNSTATED_CONFIDENCE if passage.confidence is None else passage.confidence
         # A query that names a date wants that time, not the latest.
-        oldness = 0.0 if self.period else _oldness(self.today - passage.day if passage.day else None)
+        age = self.today - passage.day if passage.day else None
+        oldness = 0.0 if self.period or self.at else _oldness(age)
         return {
             "freshness": 1 - 0.5 * self.freshness_weight * oldness,
             "confidence": 1 - 0.15 * (1 - confidence),
-            "status": _STATUS.get(passage.status, 1.0),
+            "status": self._standing(passage),
             "mode": _mode_factor(self.mode, section, passage),
         }
+
+    def _standing(self, passage: PassageRecord) -> float:
+        """A claim that held at the time asked about is as good as any, and one that did not is outdated."""
+        by_status = _STATUS.get(passage.status, 1.0)
+        if passage.held == ALWAYS:
+            return by_status
+        if not meet(passage.held, self.at.days if self.at else self.period or Days(self.today, self.today)):
+            return min(by_status, _STATUS["superseded"])
+        is_past = passage.status == "superseded" or (passage.status == "stale" and (self.at or self.period))
+        return 1.0 if is_past else by_status
 
     def _worth_scoring(self, section: SectionRecord, match: SectionMatch, near: Likeness | None) -> list[int]:
         """Passages with a word of the query, and those nearest in meaning; else the first."""
         allowed = self.filter.allowed(section.passages)
+        if self.at:
+            allowed = [place for place in allowed if self.at.admits(section.path, section.passages[place])]
         places = set(match.passages)
         if near:
             places.update(sorted(allowed, key=near.distinct.__getitem__, reverse=True)[:_PASSAGES_A_SECTION])

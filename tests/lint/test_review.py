@@ -43,7 +43,7 @@ def test_false_alarms_beside_a_real_conflict_cost_no_true_claim(old_claims, wiki
     wiki.apply(*(ops.Dispute(["c0", f"c{n}"]) for n in range(1, 5)))
     pairs = wiki.review_queue().disputes[0].contradictions
     press(["1" if pair.b == "c2" else " " if pair.b == "c4" else "n" for pair in pairs] + ["q"])
-    statuses = [claim.status for claim in wiki.get(KILN).claims]
+    statuses = [claim.status for claim in sorted(wiki.get(KILN).claims, key=lambda claim: claim.id)]
     assert statuses == ["contested", "active", "stale", "active", "contested"]
     assert [(pair.a, pair.b) for pair in wiki.lint().contradictions] == [("c0", "c4")]
 
@@ -61,9 +61,9 @@ def test_each_key_on_stale_claims(old_claims, wiki, press, monkeypatch):
     press("Tfre ")
     assert [(c.text, c.status, c.freshness) for c in wiki.get(KILN).claims] == [
         ("It is round.", "active", "fresh"),
-        ("Oak is its fuel.", "stale", "fresh"),
         ("窑顶是铁的", "active", "fresh"),
         ("Snow stops work.", "active", "stale"),
+        ("Oak is its fuel.", "stale", "fresh"),
     ]
 
 

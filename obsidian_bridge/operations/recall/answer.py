@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import chain, zip_longest
 from typing import TypeVar
 
@@ -12,6 +13,7 @@ from obsidian_bridge.index.sections import hash_of, searchable
 from obsidian_bridge.operations.recall.cited import cited_text
 from obsidian_bridge.operations.recall.standing import ClaimKey, Standing, key_of
 from obsidian_bridge.operations.search import default_ranker, vault_engine
+from obsidian_bridge.pages.claims.validity import NEVER, days_held, meet, overlap
 from obsidian_bridge.pages.model import Claim
 from obsidian_bridge.results.recall import RecalledClaim, RecalledPassage, RecallResult
 from obsidian_bridge.search.answers import Answers, find_answers
@@ -19,9 +21,12 @@ from obsidian_bridge.search.hits import passage_text
 from obsidian_bridge.search.newest import are_alike, equal_answers
 from obsidian_bridge.search.prompt import questions_in
 from obsidian_bridge.search.ranking import Ranked
+from obsidian_bridge.search.when import When, read_when
 from obsidian_bridge.session.claim_info import claim_info
+from obsidian_bridge.session.claim_uses import record_uses
 from obsidian_bridge.session.context import Context
 from obsidian_bridge.text import limits
+from obsidian_bridge.text.dates import Days
 from obsidian_bridge.text.terms import terms_of
 
 T = TypeVar("T")
@@ -33,14 +38,22 @@ _CLAIM_TAIL, _PASSAGE_TAIL = 0.3, 0.7  # shares of the best relevance, under whi
 
 
 def recall(
-    ctx: Context, query: str, *, max_claims: int, max_chars: int, exclude: Collection[str]
+    ctx: Context,
+    query: str,
+    *,
+    max_claims: int,
+    max_chars: int,
+    exclude: Collection[str],
+    at: str | None = None,
 ) -> RecallResult:
     if not 1 <= max_claims <= _MOST_CLAIMS or max_chars < 1:
         message = f"The number of claims must be 1 to {_MOST_CLAIMS}, and that of characters 1 or more."
         raise UsageError("bad-range", message, "Try 10 and 2000.")
     questions = questions_in(query)
     ctx.warn_of_unreadable_pages()
-    found = find_answers(ctx, vault_engine(ctx), questions, default_ranker(ctx), max_claims)
+    when = read_when(ctx, at)
+    ranker = replace(default_ranker(ctx), at=when)
+    found = find_answers(ctx, vault_engine(ctx), questions, ranker, max_claims)
     if not found:
         return RecallResult()
     for answers in found:
@@ -48,14 +61,21 @@ def recall(
         answers.cut(_CLAIM_TAIL * best, _PASSAGE_TAIL * best)
     # What was shown keeps its place, or each repeat of a prompt would bring ever weaker matches.
     left_out = {exclude} if isinstance(exclude, str) else set(exclude)
-    claims = [claim for claim in _Claims(ctx).pick(found, max_claims) if claim.id not in left_out]
+    claims = [claim for claim in _Claims(ctx, when).pick(found, max_claims) if claim.id not in left_out]
     passages = [passage for passage in _passages(ctx, found) if passage.id not in left_out]
     text, shown = cited_text(claims, passages, max_chars, prose_first=found[0].prose_is_best)
+    record_uses(ctx, claims)
     return RecallResult(claims=claims, passages=passages, text=text, shown=shown)
 
 
 def recall_quickly(
-    ctx: Context, prompt: str, *, max_claims: int, max_chars: int, exclude: Collection[str]
+    ctx: Context,
+    prompt: str,
+    *,
+    max_claims: int,
+    max_chars: int,
+    exclude: Collection[str],
+    at: str | None = None,
 ) -> RecallResult:
     """For a hook, which someone waits on. It answers from current data or not at all."""
     from obsidian_bridge.changes.locking import recover_if_crashed
@@ -69,21 +89,16 @@ def recall_quickly(
         with ctx.index.hurrying():
             recover_if_crashed(ctx)
             ctx.refresh()
-            return recall(ctx, prompt, max_claims=max_claims, max_chars=max_chars, exclude=exclude)
+            return recall(ctx, prompt, max_claims=max_claims, max_chars=max_chars, exclude=exclude, at=at)
     except WikiError as error:
         if error.code not in ("busy", "index-behind"):
             raise
         return RecallResult(warnings=[f"Nothing was recalled. {error}"])
 
 
-def _holds(claim: Claim) -> bool:
-    """Whether the claim's time lets it answer. One that was replaced does, marked and after its successor."""
-    return True
-
-
 class _Claims:
-    def __init__(self, ctx: Context) -> None:
-        self._ctx = ctx
+    def __init__(self, ctx: Context, when: When | None) -> None:
+        self._ctx, self._when = ctx, when
         self._standing = ctx.part(Standing)
         self._standing.refresh()
         self._entries: dict[ClaimKey, Ranked] = {}
@@ -110,13 +125,16 @@ class _Claims:
             while waiting:
                 placed = waiting.pop()
                 for other in self._standing.opponents(placed):
-                    self._conflicts.setdefault(key_of(placed), {})[other.claim.id] = None
-                    self._conflicts.setdefault(key_of(other), {})[placed.claim.id] = None
+                    if _conflict(placed.claim, other.claim):
+                        self._conflicts.setdefault(key_of(placed), {})[other.claim.id] = None
+                        self._conflicts.setdefault(key_of(other), {})[placed.claim.id] = None
+                    elif self._when or not placed.claim.superseded_by:
+                        continue
                     if key_of(other) not in group and _is_rival(placed, other, answers):
                         group[key_of(other)] = other
                         # Replacements are followed to the last. An opponent's opponents are another matter.
                         waiting += [other] if other.claim.superseded_by else []
-            yield self._standing.newest_first([placed for placed in group.values() if _holds(placed.claim)])
+            yield self._standing.newest_first([p for p in group.values() if _holds(p.claim, answers.time)])
 
     def _recalled(self, placed: PlacedClaim, older: list[PlacedClaim]) -> RecalledClaim:
         conflicts, entry = self._conflicts.get(key_of(placed), {}), self._entries.get(key_of(placed))
@@ -130,6 +148,16 @@ class _Claims:
         ]
         info = vars(claim_info(self._ctx, placed))
         return RecalledClaim(**info, conflicts_with=list(conflicts) or None, newer_than=alike or None)
+
+
+def _holds(claim: Claim, time: Days) -> bool:
+    """One that was wrong is shown all the same, marked and after the claim that corrected it."""
+    return days_held(claim) == NEVER or meet(days_held(claim), time)
+
+
+def _conflict(claim: Claim, opponent: Claim) -> bool:
+    """What was true in its time has no quarrel with what came after."""
+    return not claim.valid_until if claim.superseded_by else overlap(claim, opponent)
 
 
 def _is_rival(placed: PlacedClaim, opponent: PlacedClaim, answers: Answers) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from obsidian_bridge.pages.claims.validity import period_text
 from obsidian_bridge.pages.resolve import source_target
 from obsidian_bridge.results.recall import RecalledClaim, RecalledPassage
 
@@ -30,7 +31,7 @@ def cited_text(
 
 
 def _claim_line(claim: RecalledClaim) -> str:
-    marks = []
+    marks = [f"true {period}"] if (period := period_text(claim)) else []
     if claim.superseded_by:
         marks.append(f"superseded by {claim.superseded_by}")
     elif claim.status in ("contested", "stale"):

@@ -77,7 +77,7 @@ class Standing:
             claim = placed.claim
             return (
                 claim.status != "stale" and not claim.superseded_by,
-                claim.updated or "",
+                claim.valid_from or claim.updated or "",
                 written.get(claim.id, 0),
                 placed.path,
                 claim.line,

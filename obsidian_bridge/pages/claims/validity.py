@@ -8,16 +8,29 @@ an end held until then; one that has none was wrong, and never held.
 from __future__ import annotations
 
 from datetime import date
+from typing import Protocol
 
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.pages.claims.fields import Claim
 from obsidian_bridge.text.dates import Days, days_of
+from obsidian_bridge.text.past_events import states_past_event
 
 ALWAYS = Days(1, date.max.toordinal())
 NEVER = Days(ALWAYS.last + 1, 0)
 
 
-def period_of(claim: Claim) -> Days:
+class Dated(Protocol):
+    """A claim in any of its forms."""
+
+    @property
+    def valid_from(self) -> str | None: ...
+    @property
+    def valid_until(self) -> str | None: ...
+    @property
+    def superseded_by(self) -> str | None: ...
+
+
+def period_of(claim: Dated) -> Days:
     """The days that its dates name, whatever its status."""
     first = days_of(claim.valid_from).first if claim.valid_from else ALWAYS.first
     if not claim.valid_until:
@@ -36,8 +49,15 @@ def meet(one: Days, other: Days) -> bool:
     return max(one.first, other.first) <= min(one.last, other.last)
 
 
-def has_ended(claim: Claim, today: date) -> bool:
+def has_ended(claim: Dated, today: date) -> bool:
     return period_of(claim).last < today.toordinal()
+
+
+def last_day_of_review(claim: Claim) -> int:
+    """After this day its age no longer matters: it has ended, or it states a past event."""
+    if claim.status != "stale" and states_past_event(claim.text):
+        return 0
+    return period_of(claim).last
 
 
 def is_current(claim: Claim, today: date) -> bool:
@@ -46,18 +66,19 @@ def is_current(claim: Claim, today: date) -> bool:
     return first <= today.toordinal() <= last and (claim.status != "stale" or bool(claim.superseded_by))
 
 
-def overlap(one: Claim, other: Claim) -> bool:
+def overlap(one: Dated, other: Dated) -> bool:
     """Whether they speak of one time. "Until 2024" and "from 2024" only touch."""
     return meet(period_of(one), period_of(other)) and not (_leads_to(one, other) or _leads_to(other, one))
 
 
-def _leads_to(earlier: Claim, later: Claim) -> bool:
+def _leads_to(earlier: Dated, later: Dated) -> bool:
     return earlier.valid_from != earlier.valid_until == later.valid_from is not None
 
 
-def period_text(valid_from: str | None, valid_until: str | None) -> str:
+def period_text(claim: Dated) -> str:
     """Empty for a claim with neither date."""
-    return " ".join(f"{word} {day}" for word, day in (("from", valid_from), ("until", valid_until)) if day)
+    ends = ("from", claim.valid_from), ("until", claim.valid_until)
+    return " ".join(f"{word} {day}" for word, day in ends if day)
 
 
 def check_period(claim: Claim) -> None:

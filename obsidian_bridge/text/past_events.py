@@ -1,0 +1,75 @@
+"""Tells a statement of a past event, which stays true, from one of a state, which may change.
+
+It goes by words, in English and Chinese, and says no when in doubt: that costs the owner one question,
+while a wrong yes would hide an outdated claim.
+"""
+
+from __future__ import annotations
+
+import re
+
+_YEAR = r"(?<![\w.$€£#-])(?:1\d|20)\d\d(?![\w%]|[.,]\d)"
+_ONCE_EN = (
+    "born|died|passed away|buried|founded|co-?founded|invented|discovered|graduated|grew up|took place|"
+    "happened|occurred|won|wrote|written|attended|visited|premiered"
+)
+_ONCE_ZH = (
+    "出生|生于|诞生|去世|逝世|病逝|卒于|成立于|创立|创办|创建于|始建|建于|毕业|"
+    "发明了|发生[于在]|举行了|曾经|曾[任在于是]"
+)
+_DATED_EN = re.compile(
+    rf"(?i)\b(?:in|on|during|from|between|at|of)\b[\w ,]{{0,24}}?{_YEAR}|\b\d{{4}}-\d\d-\d\d\b"
+    rf"|\b(?:ago|yesterday|last (?:night|week|weekend|month|year)|{_ONCE_EN})\b"
+)
+_PAST_EN = re.compile(
+    "was|were|had|did|became|began|bought|broke|brought|built|came|chose|fell|flew|found|gave|got|grew|held|"
+    r"left|lost|made|met|paid|ran|rose|saw|sent|sold|spent|spoke|took|went|won|wrote|[a-z]+[^e]ed|agreed"
+)
+_PRESENT_EN = re.compile(
+    r"(?i)\b(?:is|are|am|has|have|does|do|will|would|shall|can|cannot|must|should|now|currently|still|since|"
+    r"as of|today|latest|next|scheduled|planned|expected|due)\b|n['’]t\b|['’](?:re|ll|ve|m)\b"
+)
+# What follows one of these is no verb.
+_BEFORE_NOUN = re.compile(
+    r"a|an|the|his|her|its|their|our|my|this|these|those|some|many|several|all|of|in|on|at|to|for|with|by|"
+    r"from|two|three|four|five|\d.*|.*['’]s"
+)
+_EVENT_ZH = re.compile(
+    rf"{_ONCE_ZH}|(?:\d{{4}} ?年|[去前]年|昨天|上周|上个月)[^。；]{{0,60}}?"
+    "(?:了|发布|发表|出版|成立|加入|离开|结婚|获得|收购|举行|举办|召开|上线|上市|完成|签署|搬|参加|发生|发明|发现|当选)"
+)
+_PRESENT_ZH = re.compile(
+    "目前|现在|现[任居为有]|当前|如今|至今|以来|截至|[年月日]起|仍|正在|将|计划|预计|最新|每|位于|住在|负责|使用|必须|需要|支持"
+)
+
+
+def states_past_event(text: str) -> bool:
+    if not text.isascii() and _EVENT_ZH.search(text):
+        return not _PRESENT_ZH.search(text)
+    if not _DATED_EN.search(text) or _PRESENT_EN.search(text):
+        return False
+    words = re.findall(r"[\w'’-]+", text)
+    is_past = False
+    for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
+        if not before and word.lower() in _ONCE_EN.split("|"):  # "Born in 1990"
+            is_past = True
+        elif _BEFORE_NOUN.fullmatch(before.lower()):
+            continue
+        elif _PAST_EN.fullmatch(word):
+            is_past = True
+        elif (not is_past or before in ("and", "but")) and _looks_present(word, after):
+            return False
+    return is_past
+
+
+def _looks_present(word: str, after: str) -> bool:
+    """Such as `lives`. A plural that a past verb follows is its subject."""
+    return bool(re.fullmatch(r"[a-z]+[^siu'’]s", word)) and not _PAST_EN.fullmatch(after)
+
+
+def asks_about_the_past(question: str) -> bool:
+    pattern = (
+        r"(?i)\b(?:did|was|were|used to|before|previous(?:ly)?|former(?:ly)?|earlier|ever|history|past)\b"
+        "|以前|之前|曾|过去|原来|原先|当时|历史|[住用做去]过"
+    )
+    return bool(re.search(pattern, question)) and not re.search(r"(?i)\b(?:now|current)|现在|目前", question)
