@@ -70,6 +70,7 @@ ERROR_CODES = {
         "invalid-frontmatter": "The frontmatter cannot be read.",
         "unsafe-edit": "The frontmatter cannot take the change without harm to the rest of it.",
         "damaged-block": "A managed block has lost a marker, or has one twice.",
+        "conflict-copy": "The page is a sync program's second version of another.",
         "git-conflict": "The page holds Git's conflict markers.",
     },
     "Git and sync": {

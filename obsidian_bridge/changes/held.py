@@ -50,15 +50,17 @@ def explained(ctx: Context, held: Sequence[Held]) -> list[tuple[str, str]]:
     notices = []
     for reason, paths in by_reason.items():
         cause, hint = _EXPLANATIONS[reason]
-        more = f" and {len(paths) - _MOST_NAMED} more" if paths[_MOST_NAMED:] else ""
         cause = cause.format(limit=ctx.settings.sync.max_file_mb)
-        message = f"Held back from Git, as {cause}: {', '.join(paths[:_MOST_NAMED])}{more}."
+        message = f"Held back from Git, as {cause}: {_some(paths)}."
         notices.append((message, hint.format(allow=_allow_command(paths, reason))))
     return notices
 
 
 def report(ctx: Context, gate: Gate | None = None) -> list[Held]:
-    """What is held now, with a warning for each reason."""
+    """What is held now, with a warning for each reason, and one for conflict copies."""
+    if copies := ctx.catalogue.conflict_copies():
+        hint = "Their claims do not count. Carry what you need into the originals, and delete them."
+        ctx.warn(f"A sync program left conflict copies: {_some(copies)}. {hint}")
     held = (gate or Gate(ctx)).listed()
     for message, hint in explained(ctx, held):
         ctx.warn(f"{message} {hint}")
@@ -134,6 +136,11 @@ def vault_paths(ctx: Context, names: Collection[str]) -> list[str]:
         path = "/".join(place.relative_to(root).parts)
         paths += dict.fromkeys((path, unicodedata.normalize("NFC", path)))
     return paths
+
+
+def _some(paths: list[str]) -> str:
+    more = f" and {len(paths) - _MOST_NAMED} more" if paths[_MOST_NAMED:] else ""
+    return ", ".join(paths[:_MOST_NAMED]) + more
 
 
 def _allow_command(paths: list[str], reason: HeldReason) -> str:

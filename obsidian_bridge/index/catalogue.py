@@ -138,6 +138,13 @@ class Catalogue(Tables):
     def unreadable_paths(self) -> list[str]:
         return self._visible("SELECT path FROM pages WHERE unreadable")
 
+    def conflict_copies(self) -> list[str]:
+        return self._visible("SELECT path FROM pages WHERE conflict_copy")
+
+    def paths_extending(self, stem: str) -> list[str]:
+        """Pages whose path goes on from `stem` with a space, a dash or another mark that sorts before `.`."""
+        return self.column("SELECT path FROM pages WHERE path > ? AND path < ?", stem, f"{stem}.")
+
     def unsettled_paths(self) -> list[str]:
         """Pages whose claims block is missing or differs from the frontmatter."""
         return self.column("SELECT path FROM pages WHERE unsettled")

@@ -10,6 +10,7 @@ from pathlib import Path
 from obsidian_bridge.index import haste
 from obsidian_bridge.index.catalogue import Catalogue
 from obsidian_bridge.index.parsing import File, parse_in_batches
+from obsidian_bridge.pages.drive_copies import possible_originals
 from obsidian_bridge.pages.model import Page, Problem
 from obsidian_bridge.pages.names import derived_page_id, kind_of, revision_of
 from obsidian_bridge.results.progress import Progress, silent, track
@@ -84,8 +85,18 @@ class Index:
             generation = catalogue.stamp.generation + 1
             if self.hurried and generation == 1:
                 raise haste.behind()
+            if generation > 1:
+                paths = sorted({*paths, *self._forget_copies(paths, generation)})
             for pages in parse_in_batches(self._changed_pages(paths, generation)):
                 self._store(pages, generation)
+
+    def _forget_copies(self, paths: list[str], generation: int) -> Iterator[str]:
+        """Whether `Kiln 2.md` is a conflict copy depends on `Kiln.md`, so it is read again with it."""
+        for path in filter(is_page, paths):
+            for other in self.catalogue.paths_extending(path[:-3]):
+                if path in possible_originals(other):
+                    self.catalogue.remove_file(other, generation)
+                    yield other
 
     def _changed_pages(self, paths: list[str], generation: int) -> Iterator[File]:
         """The pages that need parsing. Every other change is stored on the way."""

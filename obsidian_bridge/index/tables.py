@@ -11,13 +11,14 @@ import msgspec
 from obsidian_bridge.cache.database import Database
 from obsidian_bridge.pages.claims.fields import FIELDS, FIRST_FIELDS
 from obsidian_bridge.pages.claims.validity import days_held, last_day_of_review
+from obsidian_bridge.pages.drive_copies import is_copy
 from obsidian_bridge.pages.model import Claim, Page
 from obsidian_bridge.pages.names import claim_anchor
 from obsidian_bridge.pages.resolve import is_url, link_name, source_target
 from obsidian_bridge.results.base import camel_case
 
 # Raise it when the tables, `Page`, or what the parser makes of a file changes.
-_VERSION = 5
+_VERSION = 6
 # A new claim field raises it by itself.
 SCHEMA_VERSION = _VERSION + 1000 * (len(FIELDS) - len(FIRST_FIELDS))
 _JSON_NAMES = {name: camel_case(name) for name in FIELDS}
@@ -28,13 +29,15 @@ CREATE TABLE files (path TEXT PRIMARY KEY, name TEXT, signature INTEGER) WITHOUT
 CREATE INDEX files_by_name ON files (name);
 CREATE TABLE pages (
     path TEXT PRIMARY KEY, id TEXT, kind TEXT, title TEXT, revision TEXT, updated TEXT,
-    generated INTEGER, generation INTEGER, unsettled INTEGER, unreadable INTEGER, number INTEGER
+    generated INTEGER, generation INTEGER, unsettled INTEGER, unreadable INTEGER, conflict_copy INTEGER,
+    number INTEGER
 ) WITHOUT ROWID;
 CREATE INDEX pages_by_id ON pages (id);
 CREATE INDEX pages_by_generation ON pages (generation);
 CREATE INDEX pages_generated ON pages (path) WHERE generated;
 CREATE INDEX pages_unsettled ON pages (path) WHERE unsettled;
 CREATE INDEX pages_unreadable ON pages (path) WHERE unreadable;
+CREATE INDEX pages_copies ON pages (path) WHERE conflict_copy;
 CREATE TABLE parsed (number INTEGER PRIMARY KEY, page BLOB, text TEXT);
 CREATE TABLE removed (path TEXT PRIMARY KEY, generation INTEGER) WITHOUT ROWID;
 CREATE TABLE names (path TEXT, name TEXT, PRIMARY KEY (path, name)) WITHOUT ROWID;
@@ -97,8 +100,8 @@ class Tables(Database):
         unsettled = page.claims_block == "differs" or (page.claims_block == "none" and bool(page.claims))
         row = (path, page.id, page.kind, page.title, page.revision, page.updated, page.generated)
         run(
-            f"INSERT INTO pages VALUES (?{', ?' * 10})",
-            (*row, generation, unsettled, not page.writable, number),
+            f"INSERT INTO pages VALUES (?{', ?' * 11})",
+            (*row, generation, unsettled, not page.writable and not is_copy(page), is_copy(page), number),
         )
 
         self.db.executemany("INSERT INTO names VALUES (?, ?)", [(path, name) for name in page_names(page)])

@@ -20,6 +20,7 @@ CODES: dict[str, tuple[Severity, Category]] = {
     "duplicate-claim-id": ("error", "structure"),
     "case-collision": ("error", "structure"),
     "merge-conflict": ("warning", "structure"),
+    "conflict-copy": ("warning", "structure"),
     "page-too-large": ("warning", "structure"),
     "invalid-date": ("warning", "structure"),
     "page-type-mismatch": ("warning", "structure"),

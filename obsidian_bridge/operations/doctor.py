@@ -118,6 +118,8 @@ def _pages(ctx: Context) -> Iterator[_Finding]:
         yield "error", "The index is damaged.", _FIX
         return
     yield "ok", f"{sum(ctx.catalogue.page_counts().values())} indexed", ""
+    for path in ctx.catalogue.conflict_copies():
+        yield "warning", f"{path} is a sync program's conflict copy.", "Merge it by hand, and delete it."
     for page in skipped_pages(ctx):
         yield "error", f"{page.path}, line {page.line}: {page.reason}", "Mend the page in an editor."
 

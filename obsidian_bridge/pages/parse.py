@@ -11,6 +11,7 @@ from obsidian_bridge.errors import UsageError
 from obsidian_bridge.pages import blocks, markdown
 from obsidian_bridge.pages.claims.block import HEADING, agrees, by_anchor, read_rows
 from obsidian_bridge.pages.claims.entries import KEYS, claim_nodes, read_claims, read_value
+from obsidian_bridge.pages.drive_copies import as_copy, is_labelled_copy
 from obsidian_bridge.pages.frontmatter import (
     FIRST_LINE,
     child,
@@ -65,7 +66,7 @@ def _parse(path: str, data: bytes) -> Page:
     updated = _page_date(root, path, problems)
     problems += find_conflicts(text, body.lines, root, claims)
     claims_key = written_key(root.value, "claims")
-    return Page(
+    page = Page(
         path=path,
         id=page_id,
         kind=kind_of(path),
@@ -90,6 +91,7 @@ def _parse(path: str, data: bytes) -> Page:
         generated=_is_generated(path, body.markers),
         problems=tuple(sorted(problems, key=lambda problem: problem.line)),
     )
+    return as_copy(page) if is_labelled_copy(path) else page
 
 
 def _decode(data: bytes, problems: list[Problem]) -> str:

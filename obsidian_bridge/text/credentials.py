@@ -71,7 +71,8 @@ def _is_sample(value: str) -> bool:
     if value.startswith("eyJ") and value.count(".") == 2:  # a JSON Web Token says whom it is for
         payload = value.split(".")[1]
         claims = base64.urlsafe_b64decode(payload[: len(payload) // 4 * 4])
-        return bool(re.search(rb"(?i)john ?doe|example|1234567890|demo|\"anon\"", claims))
+        is_issued = re.search(rb'"(?:iss|sub|aud|exp|iat|role|scope)"', claims)
+        return not is_issued or bool(re.search(rb'(?i)john ?doe|example|1234567890|demo|"anon"', claims))
     has_weak_prefix = value.startswith(("sk-", "pa-"))
     if len(value) < (_SHORTEST_SK_KEY if has_weak_prefix else _SHORTEST_KEY) or _SAMPLE.search(value):
         return True

@@ -160,7 +160,7 @@ _ISSUED = (
         r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks|/bot/v2/hook)/([\w/-]{20,}+)",
         _is_real,
     ),
-    _Rule("key", rf"(?i:aws_?secret_?(?:access_?)?key) {_SIGN} [\"']? ([A-Za-z0-9/+]{{40}})\b", _is_real),
+    _Rule("key", rf"(?i:aws_?secret_?(?:access_?)?key) {_SIGN} [\"']? ([A-Za-z0-9/+]{{40,}}+)", _is_real),
     _Rule("password", r"://[^\s:/@]{0,100}+:([A-Za-z0-9_-]{20,200}+)@(?=[\w\[])", _looks_random),
 )
 

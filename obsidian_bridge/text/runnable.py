@@ -18,7 +18,7 @@ BREAK = "\u200b"  # unlike a space, JavaScript's `trim` leaves it
 
 _LESS = r"(?:<|&lt;?|&\#0*+60;?|&\#x0*+3c;?)"
 _PERCENT = r"(?:\\?%|&percnt;|&\#0*+37(?!\d)|&\#x0*+25)"
-_GAP = r"[\s\ufeff>]*+"
+_GAP = r"(?:(?<=\n)[ \t>]++|[\s\ufeff])*+"  # a quote's `>` is no part of the code
 # An expression that can do more than show a property. `==` and `=>` are none.
 _QUERY = r"""=(?![=>])(?=[^`(.\[+"]{0,2000}+[(.\[+"])"""
 _FENCE = r"(?<![`~])(?:`{3,}+|~{3,}+)"

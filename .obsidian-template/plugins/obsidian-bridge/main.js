@@ -67,6 +67,10 @@ class BridgePlugin extends obsidian.Plugin {
       const reply = await this.run(["sync"]);
       const done = ["committed", "pulled", "pushed"].filter((step) => amount(reply[step]));
       if (amount(reply.conflicts)) done.push(`${count(amount(reply.conflicts), "conflict")} to review`);
+      if (amount(reply.held)) {
+        done.push(`${count(amount(reply.held), "file")} held back`);
+        this.shownWarnings.clear(); // the way out is worth saying again
+      }
       this.report(done.length ? `Synced: ${done.join(", ")}.` : "Synced: nothing had changed.", reply);
     } finally {
       this.syncing = false;
@@ -123,10 +127,11 @@ class BridgePlugin extends obsidian.Plugin {
     if (!item) return;
     let text, detail;
     try {
-      const { sync, disputes } = await this.run(["status"]);
+      const { sync, disputes, held = [] } = await this.run(["status"]);
       const parts = [sync.lastSync ? `synced ${obsidian.moment(sync.lastSync).fromNow()}` : "not synced yet"];
       if (sync.lastError) parts.push("last sync failed");
       if (sync.unpushed) parts.push(`${sync.unpushed} unpushed`);
+      if (held.length) parts.push(`${held.length} held back`);
       if (disputes) parts.push(count(disputes, "dispute"));
       [text, detail] = [parts.join(" · "), sync.lastError || "Click to sync."];
     } catch (error) {
