@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
     from obsidian_bridge.results.apply import ApplyResult
 
+_MOST_RELATED = 24
+
 apply_command = Typer(help="Change the vault, in one commit.")
 
 
@@ -157,9 +159,11 @@ def render_apply(out: Console, result: ApplyResult) -> None:
             style="dim",
             soft_wrap=True,
         )
-    for to, related in groupby(result.related, key=lambda claim: claim.to):
+    for to, related in groupby(result.related[:_MOST_RELATED], key=lambda claim: claim.to):
         out.print(f"Related to {to}:", style="dim", soft_wrap=True)
         for claim in related:
-            out.print(f"  {claim.id}  {' '.join(claim.text.split())}", no_wrap=True, overflow="ellipsis")
+            out.print(f"  {claim.id}  {' '.join(claim.text.split())}", soft_wrap=True)
+    if len(result.related) > _MOST_RELATED:
+        out.print(f"… and {len(result.related) - _MOST_RELATED} more, which --json lists.", style="dim")
     if result.related:
         out.print("If one conflicts: `apply resolve WINNER LOSER`, or `apply dispute A B`.", style="dim")
