@@ -1,4 +1,4 @@
-"""Times lint, and the check of a written claim, on a large vault. See docs/contradictions.md.
+"""Times lint without its judge, and the check of a written claim. See docs/contradictions.md.
 
 python -m benchmarks.contradictions_speed [--claims N]
 """
@@ -27,17 +27,13 @@ SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "a
 
 
 def many_claims(count: int) -> ClaimSet:
-    """Tuning claims with new numbers and an invented word: a tenth on one page, the rest five a page."""
+    """Labelled claims with new numbers and an invented word: a tenth on one page, the rest five a page."""
     rng = random.Random(0)
 
     def word() -> str:
         return "".join(rng.choices(SYLLABLES, k=3))
 
-    texts = [
-        row
-        for file in sorted(OWN_SETS.glob("tuning-*"))
-        for row in load_set(file.stem, OWN_SETS).claims.values()
-    ]
+    texts = [row for name in ("fresh-en", "fresh-zh") for row in load_set(name, OWN_SETS).claims.values()]
     made = ClaimSet()
     for number in range(count):
         if number == 0 or (number >= count // 10 and number % 5 == 0):
@@ -71,6 +67,7 @@ def measure(root: Path) -> None:
     run("apply", "claim", path, "The rent is 900 euros a month.")
     timed("lint after one new claim", lambda: run("lint"))
     timed("lint, nothing changed", lambda: run("lint"))
+    timed("status", lambda: run("status"))
 
     ctx = Context(Vault(root), as_believed)
     ctx.refresh()
@@ -85,7 +82,7 @@ def main() -> None:
     parser.add_argument("--claims", type=int, default=50_000)
     claims = many_claims(parser.parse_args().claims)
     os.environ.setdefault("OBSIDIAN_BRIDGE_MODEL", "none")
-    with built_vault(claims, "rules") as root:
+    with built_vault(claims, "auto") as root:
         measure(root)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from obsidian_bridge.config.settings import VaultMode
     from obsidian_bridge.errors import WikiError
     from obsidian_bridge.operations.dream import DreamResult, ExplainResult, UndoResult
+    from obsidian_bridge.operations.idle_judging import IdleJudging
     from obsidian_bridge.ops import Op
     from obsidian_bridge.pages.model import RenderMode
     from obsidian_bridge.results.apply import ApplyResult
@@ -85,6 +87,8 @@ class Wiki:
         return self._ctx.vault.root
 
     def close(self) -> None:
+        if judging := self.__dict__.pop("_idle_judging", None):
+            judging.close()
         self._calls.close()
 
     def __enter__(self) -> Self:
@@ -304,6 +308,7 @@ class Wiki:
         """Sync after edits and at an interval, reporting each outcome, until `stop` is set."""
         from obsidian_bridge.operations.watch import watch
 
+        self.judge_when_idle()
         watch(self._ctx, self._calls, report, stop)
 
     # Health
@@ -325,11 +330,30 @@ class Wiki:
 
         return self._calls.read(compile_vault, quick=False)
 
-    def lint(self, *, codes: str | Sequence[str] = ()) -> LintResult:
-        """Faults, gaps and contradictions; with `codes`, only those findings. It changes no claim."""
+    def lint(
+        self, *, codes: str | Sequence[str] = (), thorough: bool = False, wait: bool = True
+    ) -> LintResult:
+        """Faults, gaps and contradictions; with `codes`, only those findings. It changes no claim.
+
+        The judge reads for `lint.judgeSeconds`, or with `thorough` until no pair waits. Without `wait`,
+        it reads in the background instead, until `close`.
+        """
         from obsidian_bridge.operations.lint import lint
 
-        return self._calls.read(lint, codes=codes)
+        result = self._calls.read(lint, codes=codes, thorough=thorough, wait=wait)
+        if result.unjudged and not wait:
+            self._idle_judging.request()
+        return result
+
+    def judge_when_idle(self) -> None:
+        """From now until `close`, let the local judge read waiting pairs in the background."""
+        _ = self._idle_judging
+
+    @cached_property
+    def _idle_judging(self) -> IdleJudging:
+        from obsidian_bridge.operations.idle_judging import IdleJudging
+
+        return IdleJudging(self._calls)
 
     def unjudged_pairs(self, limit: int = 20, *, cursor: str | None = None) -> UnjudgedPairs:
         """The likeliest pairs of claims that nobody has ruled on. Answer with `Dispute` or `Dismiss`."""

@@ -46,6 +46,9 @@ class ChatJudge:
         self._client = JsonClient("The chat judge", settings.judge_url, settings.judge_key_variable or "")
         self.identity = f"chat {settings.judge_url} {self._model} {crc32(_INSTRUCTIONS.encode())}"
 
+    def ready_for(self, questions: Sequence[Question], *, may_download: bool) -> list[Question]:
+        return list(questions)
+
     def close(self) -> None:
         self._client.close()
 

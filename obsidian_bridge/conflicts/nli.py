@@ -1,67 +1,110 @@
-"""The `nli` judge: a natural language inference model, run on this machine."""
+"""The local judge: a small inference model screens each pair, and a large one reads the suspicious ones."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
-from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, NamedTuple
 
-from obsidian_bridge.conflicts.opinion import Opinion, Question
-from obsidian_bridge.errors import MissingExtraError, WikiError
+from obsidian_bridge.conflicts.opinion import COMPATIBLE, Opinion, Question
+from obsidian_bridge.models import hub
 from obsidian_bridge.session.context import Context
 
-DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
-_SURE = 0.98  # in both directions
-_SCORE = 0.6  # the model is as sure of its false alarms, so its own figure would mislead
+if TYPE_CHECKING:
+    from obsidian_bridge.models.nli.classifier import Classifier
+
+SMALL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+MULTILINGUAL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
+LARGE = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
+MODELS = (SMALL, MULTILINGUAL, LARGE)
+
+_RETRY_SECONDS = 3600  # after a download that failed
+_NOT_LATIN = re.compile(r"[^\W\d_\x00-\u024f]")
+_QUALIFIER = re.compile(r" ?[(（].*")
+
+
+class Pass(NamedTuple):
+    """One model reads the pair in one direction. Under `floor`, the pair passes and goes no further."""
+
+    model: str
+    backward: bool
+    weight: float
+    floor: float  # for the weighted sum of the log-odds of contradiction so far
+
+
+# The floors are set for precision on the sets that docs/contradictions.md names. Other languages are given to
+# the large English model too: it reads Chinese better than the multilingual one does, and errs elsewhere.
+_ENGLISH = (Pass(SMALL, False, 0.01, -0.01), Pass(LARGE, True, 0.5, 2.0), Pass(LARGE, False, 0.5, 6.3))
+_OTHER = (
+    Pass(MULTILINGUAL, False, 0.25, -0.25),
+    Pass(MULTILINGUAL, True, 0.25, 0.25),
+    Pass(LARGE, True, 0.5, 4.3),
+)
 
 
 class NliJudge:
-    batch_size = 16
-    overrules = False  # it vetoes as many right findings of the rules as wrong ones
+    batch_size = 96
+    overrules = False
     is_remote = False
 
     def __init__(self, ctx: Context) -> None:
-        self._name = ctx.settings.lint.judge_model or DEFAULT_MODEL
-        self.identity = f"nli {self._name} {_SURE}"
+        self._ctx = ctx
+        self._english: tuple[Pass, ...] = _ENGLISH
+        self._other: tuple[Pass, ...] = _OTHER
+        if name := ctx.settings.lint.judge_model:
+            self._english = self._other = (Pass(name, False, 0.5, 1.5), Pass(name, True, 0.5, 5.5))
+        self.identity = f"nli {self._english} {self._other}"
+        self._loaded: dict[str, Classifier] = {}
+
+    def close(self) -> None:
+        self._loaded.clear()
+
+    def _missing_models(self, questions: Sequence[Question]) -> list[str]:
+        needed = {step.model for passes in set(map(self._passes, questions)) for step in passes}
+        return sorted(name for name in needed if not hub.model_folder(name))
+
+    def ready_for(self, questions: Sequence[Question], *, may_download: bool) -> list[Question]:
+        for name in self._missing_models(questions) if may_download else ():
+            hub.fetch_once(name, self._ctx.progress, wait=True, retry_after=_RETRY_SECONDS)
+        missing = self._missing_models(questions)
+        for name in missing:
+            self._ctx.warn(f"Only the exact rules ran on some claims. {hub.absence(name)}")
+        return [q for q in questions if not any(step.model in missing for step in self._passes(q))]
 
     def ask(self, questions: Sequence[Question]) -> list[Opinion | None]:
-        both_ways = [(q.a, q.b) for q in questions] + [(q.b, q.a) for q in questions]
-        chances = self._chances(both_ways)
-        return [
-            Opinion("contradiction", _SCORE, "the NLI model reads each as denying the other")
-            if min(forward, backward) >= _SURE
-            else Opinion("compatible", 0, "")
-            for forward, backward in zip(chances, chances[len(questions) :], strict=False)
-        ]
+        opinions: dict[Question, Opinion] = {}
+        for passes in dict.fromkeys(map(self._passes, questions)):
+            sums = {question: 0.0 for question in questions if self._passes(question) == passes}
+            for step in passes:
+                pairs = [sentences(question, backward=step.backward) for question in sums]
+                odds = zip(sums, self._odds(step.model, pairs) if pairs else [], strict=True)
+                sums = {q: total for q, odd in odds if (total := sums[q] + step.weight * odd) >= step.floor}
+            for question, total in sums.items():
+                score = round(min(0.85, 0.6 + (total - passes[-1].floor) / 10), 2)  # under an exact finding's
+                opinions[question] = Opinion("contradiction", score, "the local model reads them as at odds")
+        return [opinions.get(question, COMPATIBLE) for question in questions]
 
-    def _chances(self, pairs: list[tuple[str, str]]) -> list[float]:
-        tokenizer, model, label = self._model
-        import torch
+    def _passes(self, question: Question) -> tuple[Pass, ...]:
+        """A foreign name or symbol leaves a claim English."""
+        foreign = any(5 * len(_NOT_LATIN.findall(text)) > len(text) for text in (question.a, question.b))
+        return self._other if foreign else self._english
 
-        premises, hypotheses = map(list, zip(*pairs, strict=True))
-        batch = tokenizer(
-            premises, hypotheses, padding=True, truncation=True, max_length=256, return_tensors="pt"
-        )
-        with torch.inference_mode():
-            return list(model(**batch).logits.softmax(-1)[:, label].tolist())
+    def _odds(self, name: str, pairs: list[tuple[str, str]]) -> list[float]:
+        from obsidian_bridge.models.nli.classifier import Classifier
 
-    @cached_property
-    def _model(self) -> tuple[Any, Any, int]:
-        try:
-            import torch  # noqa: F401  (transformers imports without it, and fails later)
-            import transformers
-        except ImportError:
-            raise MissingExtraError("The NLI judge is not installed.", "nli") from None
-        transformers.logging.disable_progress_bar()
-        transformers.logging.set_verbosity_error()
-        hint = "Check the network and `lint.judgeModel`."
-        try:
-            tokenizer = transformers.AutoTokenizer.from_pretrained(self._name)
-            model = transformers.AutoModelForSequenceClassification.from_pretrained(self._name).eval()
-        except (OSError, ValueError) as error:
-            cause = str(error).partition("\n")[0].rstrip(".")
-            raise WikiError("model-unavailable", f"{self._name} cannot be loaded: {cause}.", hint) from None
-        labels = {name.lower(): number for number, name in model.config.id2label.items()}
-        if "contradiction" not in labels:
-            raise WikiError("model-unavailable", f"{self._name} has no `contradiction` label.", hint)
-        return tokenizer, model, labels["contradiction"]
+        if name not in self._loaded:
+            if not (folder := hub.model_folder(name)):
+                raise hub.absence(name)
+            self._loaded[name] = Classifier(folder)
+        return self._loaded[name].odds_of_contradiction(pairs)
+
+
+def sentences(question: Question, *, backward: bool) -> tuple[str, str]:
+    """The model takes two sentences to be about one thing, so those of two pages get their subjects."""
+
+    def told(title: str, text: str) -> str:
+        named = _QUALIFIER.sub("", title).casefold() in text.casefold()
+        return text if named or question.a_page == question.b_page else f"{title}: {text}"
+
+    a, b = told(question.a_page, question.a), told(question.b_page, question.b)
+    return (b, a) if backward else (a, b)

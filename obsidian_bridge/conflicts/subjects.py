@@ -1,21 +1,18 @@
-"""Finds the pages that a claim names, by title or alias."""
+"""What a claim is about: its page, or a page that it names by title or alias."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate
 
-from obsidian_bridge.conflicts.lexicon import LEXICON
-from obsidian_bridge.conflicts.scanning import URL_OR_EMAIL
-from obsidian_bridge.conflicts.tokens import Token, normalise, tokenise, words
 from obsidian_bridge.pages.model import Page
+from obsidian_bridge.session.context import Context
+from obsidian_bridge.text.scripts import HAN
 
-_ATOM = re.compile(r"[^\W_\u3400-\u9fff]+|[\u3400-\u9fff]")
-_QUALIFIER = re.compile(r" ?\([^()]*\)$")
+_ATOM = re.compile(rf"[^\W{HAN}]+|[{HAN}]")
+_QUALIFIER = re.compile(r" ?[(（][^()]*[)）]$")
 _DATED = re.compile(r"\d{4}-\d\d-\d\d")
-_LONGEST_NAME = 16  # in words or Chinese characters
+_LONGEST_NAME = 12  # in words or Chinese characters
 
 
 def is_subject(page: Page) -> bool:
@@ -25,84 +22,41 @@ def is_subject(page: Page) -> bool:
     return page.kind in ("entity", "concept")
 
 
-@lru_cache(maxsize=50_000)
-def name_key(name: str) -> str:
-    return " ".join(_ATOM.findall(normalise(name).lower()))
+def names_of(page: Page) -> tuple[str, ...]:
+    """In lower case, the longest first. None for a page that is no subject."""
+    names = (page.title, _QUALIFIER.sub("", page.title), *page.aliases) if is_subject(page) else ()
+    return tuple(sorted({name.lower() for name in names if name.strip()}, key=lambda n: (-len(n), n)))
 
 
-def name_table(pages: Iterable[tuple[str, Sequence[str]]]) -> dict[str, str]:
-    """Maps each name's key to its page's title, given titles with their aliases.
-
-    A title wins over an alias. An alias that two pages share names neither.
-    """
-    titles: dict[str, str] = {}
-    aliases: dict[str, str] = {}
-    for title, others in sorted(pages):
-        titles.setdefault(name_key(title), title)
-        for other in (*others, *([_QUALIFIER.sub("", title)] if title.endswith(")") else [])):
-            key = name_key(other)
-            aliases[key] = title if aliases.get(key, title) == title else ""
-    return {key: title for key, title in (aliases | titles).items() if title and _can_name(key)}
+def mention(text: str, names: tuple[str, ...]) -> re.Match[str] | None:
+    lower = text.lower()
+    return _pattern(names).search(text) if any(name in lower for name in names) else None
 
 
-def _can_name(key: str) -> bool:
-    """A page called `2026`, `It` or `Not` must not take those words out of other claims."""
-    word = key if key.isascii() else key.replace(" ", "")
-    grammatical = word in LEXICON.exact and LEXICON.exact[word].role
-    return len(word) > 1 and not grammatical and not key.replace(" ", "").isdigit()
+def opens_with(text: str, names: tuple[str, ...]) -> bool:
+    found = mention(text, names)
+    return bool(found and text[: found.start()].strip(" [*").lower() in ("", "the"))
 
 
-@lru_cache(maxsize=50_000)
-def title_tokens(title: str) -> tuple[Token, ...]:
-    """A title's words, as they stand in a claim that names the page."""
-    plain = normalise(_QUALIFIER.sub("", title) or title)
-    return tuple(token._replace(entity=title) for token in words(plain) if token.sense.key)
+def without_name(text: str, names: tuple[str, ...]) -> str:
+    """`Kiln's lid is red` and `The lid is red` say the same on Kiln's page."""
+    return _pattern(names).sub(" ", text) if mention(text, names) else text
 
 
-class Names:
-    def __init__(self, table: dict[str, str]) -> None:
-        self._titles = table
-        self._first_atoms = {key.partition(" ")[0] for key in table}
-
-    def tokenise(self, text: str) -> list[Token]:
-        """The tokens of a normalised text, with each name replaced by its page's title."""
-        tokens: list[Token] = []
-        done = 0
-        for start, end, title in self._mentions(text):
-            tokens += tokenise(text[done:start])
-            written = text[start:end]
-            if written.islower() and name_key(written) == name_key(_QUALIFIER.sub("", title)):
-                tokens += [token._replace(entity=title) for token in words(written)]  # `backups`, on Backups
-            else:
-                tokens += title_tokens(title)
-            done = end
-        return tokens + tokenise(text[done:])
-
-    def _mentions(self, text: str) -> Iterator[tuple[int, int, str]]:
-        lower = text.lower()
-        if "@" in lower or "://" in lower:  # an address is one value, whatever names it holds
-            lower = URL_OR_EMAIL.sub(lambda address: " " * len(address[0]), lower)
-        atoms = _ATOM.findall(lower)
-        spans: list[tuple[int, int]] = []
-        done = 0
-        for first, atom in enumerate(atoms):
-            if first < done or atom not in self._first_atoms:
-                continue
-            for end in range(min(len(atoms), first + _LONGEST_NAME), first, -1):
-                if title := self._titles.get(" ".join(atoms[first:end])):
-                    spans = spans or [match.span() for match in _ATOM.finditer(lower)]
-                    start, stop = spans[first][0], spans[end - 1][1]
-                    if not _straddles_words(lower, start, stop):
-                        yield start, stop, title
-                        done = end
-                        break
+def pages_named_in(ctx: Context, text: str) -> list[Page]:
+    """The pages whose title or alias is some run of the text's words."""
+    atoms = list(_ATOM.finditer(text))
+    runs = {
+        text[first.start() : last.end()]
+        for at, first in enumerate(atoms)
+        for last in atoms[at : at + _LONGEST_NAME]
+    }
+    paths = {path for run in runs for path in ctx.catalogue.paths_named(run)}
+    return list(ctx.catalogue.pages(sorted(paths)))
 
 
-def _straddles_words(text: str, start: int, end: int) -> bool:
-    """Whether a short Chinese name is there by chance, as 外公 is in 对外公开."""
-    if end - start > 2 or text[start:end].isascii():
-        return False
-    import rjieba
-
-    cuts = {0, *accumulate(map(len, rjieba.cut(text, hmm=False)))}
-    return start not in cuts and end not in cuts
+@lru_cache(maxsize=2000)
+def _pattern(names: tuple[str, ...]) -> re.Pattern[str]:
+    """Whole words only, and no part of an address."""
+    choices = "|".join(map(re.escape, names))
+    return re.compile(rf"(?<![a-z0-9@/])(?:{choices})(?:['’]s)?(?![a-z0-9@]|\.[a-z0-9])", re.IGNORECASE)

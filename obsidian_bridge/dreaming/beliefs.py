@@ -5,8 +5,7 @@ from __future__ import annotations
 from obsidian_bridge.changes.draft import Draft
 from obsidian_bridge.changes.transaction import apply_change
 from obsidian_bridge.conflicts.detect import conflicts_with_text
-from obsidian_bridge.conflicts.nearby import pages_named_in
-from obsidian_bridge.conflicts.subjects import is_subject
+from obsidian_bridge.conflicts.subjects import is_subject, pages_named_in
 from obsidian_bridge.dreaming.facts import Fact
 from obsidian_bridge.dreaming.memory_file import as_text
 from obsidian_bridge.dreaming.runs import Run

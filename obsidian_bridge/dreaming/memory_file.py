@@ -5,10 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 
-from obsidian_bridge.conflicts.reading import WEAK
+from obsidian_bridge.conflicts.exact.reading import WEAK, read_claim
 from obsidian_bridge.dreaming.candidates import Candidate
 from obsidian_bridge.dreaming.facts import Fact, read_facts
-from obsidian_bridge.dreaming.sameness import reading_of
 from obsidian_bridge.pages.markdown import newline_of, with_newlines
 
 _HEADING = "## Promoted From Short-Term Memory"
@@ -91,7 +90,7 @@ def _place(memory: str, entry: Entry) -> re.Match[str] | None:
 def _triggers(candidate: Candidate) -> list[str]:
     """The fact's words that its queries used most."""
     queries = [query.lower() for query in candidate.queries]
-    terms = reading_of(candidate.fact.statement).terms
+    terms = read_claim(candidate.fact.statement).terms
     words = dict.fromkeys(
         t.text.lower() for t in terms if t.key not in WEAK and t.text.isalnum() and t.text[1:]
     )

@@ -89,13 +89,13 @@ class Review:
             # Two lines of one note are more often parallel than at odds: a table's rows, a list of options.
             is_later = _order(other) > _order(last) and (other.path != last.path or other.speaker == "User")
             is_alike = overlap(other.statement, last.statement) >= _NEARLY_THE_SAME
-            if is_later and is_alike and (why := contradiction(last.statement, other.statement)):
+            if is_later and is_alike and (why := contradiction(last, other)):
                 return f"A later note, {other.source}, says “{other.text}”: {why}."
         return None
 
     def _disputed(self, fact: Fact) -> str | None:
         for line in self._remembered.like(fact.body):
-            if not line.flaw and (why := contradiction(fact.statement, line.statement)):
+            if not line.flaw and (why := contradiction(fact, line)):
                 return f"It contradicts line {line.first_line} of {MEMORY}, “{line.text}”: {why}."
         return None
 

@@ -1,17 +1,16 @@
-"""Whether two facts say the same, or cannot both hold. The judge of claims does the reading."""
+"""Whether two facts say the same, or cannot both hold. The exact rules do the reading."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache
 from typing import Generic, TypeVar
 
-from obsidian_bridge.conflicts.judge import THRESHOLD, Verdict, judge
-from obsidian_bridge.conflicts.reading import Reading, Term, read_claim
-from obsidian_bridge.conflicts.subjects import Names
-from obsidian_bridge.conflicts.values import agree
+from obsidian_bridge.conflicts.exact.compare import are_equal, compare, roles_swap
+from obsidian_bridge.conflicts.exact.reading import Reading, Term, read_claim
 from obsidian_bridge.dreaming.facts import Fact, first_sentence
 from obsidian_bridge.dreaming.words import content_words, word_count, wording
 
@@ -54,12 +53,15 @@ class Likenesses(Generic[T]):
 def same_fact(a: Fact, b: Fact) -> bool:
     if bool(a.flaw) != bool(b.flaw):
         return False
-    if same_statement(a.statement, b.statement):
-        return True
-    # Under two different headings, the same words may be said of two things.
-    if a.topic and b.topic and (word_count(a.body) < _STANDS_ALONE or _NO_SUBJECT.match(a.body)):
-        return False
-    return bool(a.topic or b.topic) and same_statement(a.body, b.body)
+    return any(same_statement(*pair) for pair in _tellings(a, b))
+
+
+def _tellings(a: Fact, b: Fact) -> Iterator[tuple[str, str]]:
+    """With their headings and, unless the same words may be said of two things, without."""
+    yield a.statement, b.statement
+    needs_heading = word_count(a.body) < _STANDS_ALONE or _NO_SUBJECT.match(a.body)
+    if (a.topic or b.topic) and not (a.topic and b.topic and needs_heading):
+        yield a.body, b.body
 
 
 def covers(full: Fact, other: Fact) -> bool:
@@ -72,17 +74,17 @@ def same_statement(a: str, b: str) -> bool:
     if wording(a) == wording(b):
         return _signs(a) == _signs(b)
     a, b = _LIKES_TO.sub("喜欢", a), _LIKES_TO.sub("喜欢", b)
-    short, long = sorted((reading_of(a), reading_of(b)), key=lambda reading: len(_senses(reading)))
-    if _roles_swap(short, long) or (short.negations and long.negations and not _same_denials(short, long)):
+    short, long = sorted((read_claim(a), read_claim(b)), key=lambda reading: len(_senses(reading)))
+    if roles_swap(short, long) or (short.negations and long.negations and not _same_denials(short, long)):
         return False
-    verdict = _verdict(a, b)
-    return verdict.kind == "duplicate" if verdict else _retells(short, long)
+    opinion = compare(short, long)
+    return opinion.verdict == "duplicate" if opinion else _retells(short, long)
 
 
-def contradiction(a: str, b: str) -> str | None:
+def contradiction(a: Fact, b: Fact) -> str | None:
     """The reason why the two cannot both hold, if there is one."""
-    verdict = _verdict(a, b)
-    return verdict.reason if verdict and verdict.kind == "contradiction" else None
+    opinions = (compare(read_claim(ours), read_claim(theirs)) for ours, theirs in _tellings(a, b))
+    return next((said.reason for said in opinions if said and said.verdict == "contradiction"), None)
 
 
 def _signs(text: str) -> list[str]:
@@ -101,7 +103,7 @@ def _senses(reading: Reading) -> dict[tuple[str, bool], Term]:
 
 @cache
 def _keys(words: str) -> frozenset[str]:
-    return frozenset(key for word in words.split() for key in reading_of(word).keys)
+    return frozenset(key for word in words.split() for key in read_claim(word).keys)
 
 
 def _retells(short: Reading, long: Reading) -> bool:
@@ -112,22 +114,10 @@ def _retells(short: Reading, long: Reading) -> bool:
         len(said) > 1
         and said.keys() <= retold.keys()
         and len(added) <= _MOST_ADDED * len(said)
-        and not any(term.name for term in added)
+        and not any(term.name or term.opposite for term in added)
         and _same_denials(short, long)
         and _same_values(short, long)
     )
-
-
-def _roles_swap(a: Reading, b: Reading) -> bool:
-    """Two words trade places around a third, as in `from kiln to forge` and `from forge to kiln`."""
-    first, second = _senses(a), _senses(b)
-    pairs = zip((s for s in first if s in second), (s for s in second if s in first), strict=True)
-    moved = [x for x, y in pairs if x != y]
-    if len(moved) != 2 or ("by" in a.marks) != ("by" in b.marks):
-        return False
-    if len({side[moved[0]].clause == side[moved[1]].clause for side in (first, second)}) == 2:
-        return False  # a modifier has become a clause of its own: `不加糖的茶` and `茶，不加糖`
-    return all(abs(side[moved[0]].position - side[moved[1]].position) > 1 for side in (first, second))
 
 
 def _same_denials(a: Reading, b: Reading) -> bool:
@@ -140,16 +130,5 @@ def _same_values(a: Reading, b: Reading) -> bool:
     """The day on which a figure was noted again makes no new fact."""
     first, second = ([v for v in each.values if v.dimension != "date"] or each.values for each in (a, b))
     return len(first) == len(second) and all(
-        x.dimension == y.dimension and x.bound == y.bound and agree(x, y)
-        for x, y in zip(first, second, strict=True)
+        x.dimension == y.dimension and are_equal(x, y) for x, y in zip(first, second, strict=True)
     )
-
-
-def _verdict(a: str, b: str) -> Verdict | None:
-    verdict = judge(reading_of(a), reading_of(b))
-    return verdict if verdict and verdict.score >= THRESHOLD else None
-
-
-@lru_cache(maxsize=20_000)
-def reading_of(text: str) -> Reading:
-    return read_claim(text, "", Names({}), about_page=False)

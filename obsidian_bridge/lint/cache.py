@@ -56,6 +56,6 @@ class CacheFile(Generic[T]):
 def code_checksum() -> int:
     """Changes with the code behind a finding or a report, so that none outlives an upgrade."""
     package = Path(__file__).parents[1]
-    patterns = ("lint/*.py", "reports/*.py", "conflicts/*.py", "conflicts/*/*.toml")
+    patterns = ("lint/*.py", "reports/*.py", "conflicts/**/*.py", "conflicts/**/*.toml")
     files = sorted(file for pattern in patterns for file in package.glob(pattern))
     return crc32(b"".join(file.read_bytes() for file in files))

@@ -57,7 +57,7 @@ WIKI_LINT = Tool(
     "Check the wiki",
     "Count the findings by code, then list the worst: contradictions between claims, stale and unsourced "
     "claims, broken links and unreadable pages. It changes no claim. Settle a contradiction with "
-    "wiki_apply's `resolve` or `dismiss`.",
+    "wiki_apply's `resolve` or `dismiss`. `unjudged` counts the pairs that the judge has yet to read.",
     Arguments(
         Argument("codes", list[str], "Only the findings with these codes, from `byCode`.", also=("code",)),
         Argument(

@@ -103,6 +103,7 @@ class _Service:
 
     def warm_up(self) -> None:
         with suppress(Exception):  # the first call meets the same fault, and reports it
+            self._wiki().judge_when_idle()
             self._wiki().search("warm", max_results=1, corpus="wiki", backend="builtin")
         gc.freeze()  # what is loaded by now stays, and scanning it would stall later calls
 

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import logging
+import math
 import os
 import re
 import threading
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -35,8 +38,18 @@ def model_folder(name: str, files: Sequence[str] = MODEL_FILES) -> Path | None:
     return folder if folder and all((folder / file).is_file() for file in files) else None
 
 
-def fetch_once(name: str, progress: Progress, files: Sequence[str] = MODEL_FILES, *, wait: bool) -> None:
-    """Download a hub model unless that failed before. Without `wait`, it goes on in the background."""
+def fetch_once(
+    name: str,
+    progress: Progress,
+    files: Sequence[str] = MODEL_FILES,
+    *,
+    wait: bool,
+    retry_after: float = math.inf,
+) -> None:
+    """Download a hub model unless that failed lately. Without `wait`, it goes on in the background."""
+    with suppress(OSError):
+        if time.time() - _failure_file(name).stat().st_mtime > retry_after:
+            _failure_file(name).unlink()
     if not is_hub_name(name) or _last_failure(name) is not None or _is_downloading(name):
         return
 
@@ -78,8 +91,11 @@ def download(
 
     try:
         # The library's own first request can be set to wait without end, and is retried.
-        url = huggingface_hub.hf_hub_url(name, files[0])
-        huggingface_hub.get_hf_file_metadata(url, timeout=_SECONDS_TO_ANSWER)
+        urls = [huggingface_hub.hf_hub_url(name, file) for file in files]
+        sizes = [huggingface_hub.get_hf_file_metadata(url, timeout=_SECONDS_TO_ANSWER).size for url in urls]
+        megabytes = math.ceil(sum(filter(None, sizes)) / 1e6)
+        # Through logging, since it must reach stderr also where no progress bar is drawn.
+        logging.getLogger(__name__).warning("Downloading the model %s (%d MB), once.", name, megabytes)
         bar = _progress_bar(f"Downloading {name}", progress)
         paths = [
             huggingface_hub.hf_hub_download(name, file, force_download=again, tqdm_class=bar)

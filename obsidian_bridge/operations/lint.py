@@ -7,11 +7,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
+from obsidian_bridge.conflicts.opinion import Budget
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.lint.checks import all_issues
 from obsidian_bridge.lint.clusters import claim_pair, clusters_of
 from obsidian_bridge.lint.disputes import disputes, open_conflicts
 from obsidian_bridge.lint.issues import CODES
+from obsidian_bridge.lint.queue import unjudged, warn_of_unjudged
 from obsidian_bridge.lint.store import VaultFacts, current_facts
 from obsidian_bridge.operations.dashboard import may_write_reports
 from obsidian_bridge.reports.files import warn_of_reports_left, write_reports
@@ -21,9 +23,15 @@ from obsidian_bridge.results.lint import Counts, Issue, LintResult
 from obsidian_bridge.session.context import Context
 
 
-def lint(ctx: Context, *, codes: str | Sequence[str] = ()) -> LintResult:
+def lint(
+    ctx: Context, *, codes: str | Sequence[str] = (), thorough: bool = False, wait: bool = True
+) -> LintResult:
+    settings = ctx.settings.lint
+    budget = Budget() if thorough else Budget(settings.judge_seconds, settings.judge_max_pairs)
     facts = current_facts(ctx)
-    conflicts = open_conflicts(ctx, facts, "ask")
+    conflicts = open_conflicts(ctx, facts, budget if wait else "rules")
+    if waiting := unjudged(ctx):
+        warn_of_unjudged(ctx, waiting, in_background=not wait)
     issues = all_issues(ctx, facts, conflicts)
     errors = sum(found.severity == "error" for found in issues)
     clustering = ctx.settings.lint.contradiction_clustering
@@ -42,7 +50,8 @@ def lint(ctx: Context, *, codes: str | Sequence[str] = ()) -> LintResult:
         contradictions=list(map(claim_pair, conflicts.contradictions)),
         duplicates=list(map(claim_pair, conflicts.duplicates)),
         clusters=clusters_of(ctx, disputes(ctx, conflicts.contradictions)) if clustering else [],
-        report_path=_write_report(ctx, facts, issues),
+        unjudged=waiting,
+        report_path=_write_report(ctx, facts, issues, waiting),
     )
 
 
@@ -56,11 +65,11 @@ def _known_codes(given: Sequence[str], present: Collection[str]) -> set[str]:
     return wanted
 
 
-def _write_report(ctx: Context, facts: VaultFacts, issues: list[Issue]) -> str | None:
+def _write_report(ctx: Context, facts: VaultFacts, issues: list[Issue], waiting: int) -> str | None:
     if may_write_reports(ctx):
         with ctx.optional("The report was not written"):
             links = Links(facts, ctx.settings.vault.render_mode)
-            written = write_reports(ctx, {"lint": lint_report(issues, links)})
+            written = write_reports(ctx, {"lint": lint_report(issues, links, waiting)})
             warn_of_reports_left(ctx, written)
             return next(iter(written.current), None)
     return None

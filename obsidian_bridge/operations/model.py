@@ -6,6 +6,7 @@ from pathlib import Path
 
 import platformdirs
 
+from obsidian_bridge.conflicts.nli import MODELS as JUDGE_MODELS
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.models import hub
 from obsidian_bridge.models.embeddings.local import local_model
@@ -67,7 +68,7 @@ def download_model(ctx: Context, name: str | None = None) -> ModelResult:
     is_reranker = name == ctx.settings.search.reranker
     files = RERANKER_FILES if is_reranker else hub.MODEL_FILES
     folder = hub.download(name, ctx.progress, files, again=hub.model_folder(name) is not None)
-    if not is_reranker:
+    if not is_reranker and name not in (*JUDGE_MODELS, ctx.settings.lint.judge_model):
         _check(name)
     return ModelResult(model=name, folder=folder)
 

@@ -9,7 +9,7 @@ from obsidian_bridge.results.lint import Issue
 _MOST_OF_A_CODE = 50
 
 
-def lint_report(issues: list[Issue], links: Links) -> str:
+def lint_report(issues: list[Issue], links: Links, unjudged: int) -> str:
     def cells(found: Issue) -> tuple[str, str, str]:
         return links.place(found.path, found.claim_id), str(found.line), plain(found.message, 500)
 
@@ -23,4 +23,6 @@ def lint_report(issues: list[Issue], links: Links) -> str:
     )
     errors = sum(found.severity == "error" for found in issues)
     findings = "\n\n".join([summary, *sections]) if issues else "Nothing was found."
+    if unjudged:
+        findings += f"\n\nThere may be more contradictions. Pairs that wait for the judge: **{unjudged:,}**."
     return fill("lint", errors=errors, warnings=len(issues) - errors, findings=findings)

@@ -26,7 +26,7 @@ def model(tmp_path, monkeypatch):
 
 
 def near(wiki, text, path="new.md"):
-    wiki.status()
+    wiki._ctx.refresh()
     return [found.claim.id for found in nearest(wiki._ctx, LiveClaim(path, "", path[:-3], text))]
 
 

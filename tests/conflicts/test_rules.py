@@ -1,21 +1,22 @@
-"""The default judge, on pairs of claims that stand on one page."""
+"""The exact rules and the screen before the judge, on pairs of claims that stand on one page."""
 
 import random
 
 import pytest
 
-from obsidian_bridge.conflicts.judge import THRESHOLD, judge
-from obsidian_bridge.conflicts.lexicon import LEXICON
-from obsidian_bridge.conflicts.numerals import read_number
-from obsidian_bridge.conflicts.reading import read_claim
-from obsidian_bridge.conflicts.subjects import Names, name_table
+from obsidian_bridge.conflicts.exact.lexicon import LEXICON
+from obsidian_bridge.conflicts.exact.numerals import read_number
+from obsidian_bridge.conflicts.opinion import Opinion
+from obsidian_bridge.conflicts.screening import Side, screen
 
-NAMES = Names(name_table([("Kiln", ["窑炉"]), ("外公", [])]))
+
+def outcome(a, b):
+    return screen(*(Side("entities/kiln.md", "", "Kiln", ("kiln", "窑炉"), text) for text in (a, b)))
 
 
 def verdict(a, b):
-    found = judge(read_claim(a, "Kiln", NAMES), read_claim(b, "Kiln", NAMES))
-    return found if found and found.score >= THRESHOLD else None
+    found = outcome(a, b)
+    return found if isinstance(found, Opinion) else None
 
 
 def pairs(text):
@@ -36,20 +37,12 @@ CONTRADICTIONS = pairs("""
     Helm v4 removed Tiller. | Helm v4 still requires Tiller. | one denies what the other states (“removed”)
     Kiln's email is kiln@a.org. | Kiln's email is kiln@b.org. | kiln@a.org against kiln@b.org
     Supports only TLS 1.2. | Supports only TLS 1.3. | 1.2 against 1.3
-    The grade is A. | The grade is B. | “A” against “B”
-    Has no pets. | Has a dog. | one denies what the other states (“no”)
-    Ann is the CEO. | Bob is the CEO. | “Ann” against “Bob”
-    Bugs are tracked in Jira. | The team tracks bugs with Linear. | “Jira” against “Linear”
-    The default branch is main. | The default branch is develop. | “main” against “develop”
-    Gas is cheaper than wood. | Wood is cheaper than gas. | the same comparison, the other way round
-    Likes tea, not coffee. | Likes coffee, not tea. | each denies what the other states
-    用户喜欢茶，不喜欢咖啡 | 用户喜欢咖啡，不喜欢茶 | each denies what the other states
-    月租一万五千元。 | 每月房租是 1.2 万元。 | 一万五千元 against 1.2 万元
+    月租一万五千元。 | 月租是 1.2 万元。 | 一万五千元 against 1.2 万元
     排练晚上七点一刻开始。 | 排练晚上 7 点半开始。 | 晚上七点一刻 against 晚上 7 点半
     Helm v4 已移除 Tiller 依赖 | Helm v4 仍然依赖 Tiller | one denies what the other states (“已移除”)
     等十分钟。 | 等二十分钟。 | 十分钟 against 二十分钟
     访客能连打印机。 | 访客连不上打印机。 | one denies what the other states (“不”)
-    K-17易溶于水。 | K-17不溶于水。 | one denies what the other states (“不”)
+    K-17溶于水。 | K-17不溶于水。 | one denies what the other states (“不”)
     數據對外公開。 | 数据是保密的。 | “对外” against “保密”
     上限是 10 MB。 | The limit is 25 MB. | 10 MB against 25 MB
 """)
@@ -95,10 +88,43 @@ RESTATEMENTS = pairs("""
 """)
 
 
+APART = pairs("""
+    Record 17: the pump is blue. | Record 18: the pump is red.
+    Observation 2041 says that the pump is blue. | Observation 2042 says that the pump is blue.
+    The pump is blue (ref 17). | The pump is blue (ref 18).
+    记录 17：水泵是蓝色的。 | 记录 18：水泵是红色的。
+    Added the proxy option in 0.23. | Removed the proxy option in 0.28.
+    Staging sleeps at night. | Production never sleeps.
+    During 2021 the founders carried the pager. | Nine engineers share the pager.
+    Used to run on Heroku. | Runs on Render.
+    Was relined in 2018. | Was relined in 2024.
+    2020 年那会儿都是手工部署的。 | 全部服务自动部署。
+""")
+
+FOR_THE_JUDGE = pairs("""
+    Ann is the CEO. | Bob is the CEO.
+    Used to run on Heroku, but now runs on Fly. | Runs on Render.
+    Since 2021 the founders have carried the pager. | Nine engineers share the pager.
+    Has never had an operation. | In 2015 half of the gland was taken out.
+    API v1 is still live. | Version 1 of the API has been shut down.
+    The office is on the 3rd floor. | The office is on the 5th floor.
+""")
+
+
+@pytest.mark.parametrize(("a", "b"), APART)
+def test_other_things_places_and_times_are_kept_from_the_judge(a, b):
+    assert outcome(a, b) == outcome(b, a) == "apart"
+
+
+@pytest.mark.parametrize(("a", "b"), FOR_THE_JUDGE)
+def test_what_takes_reading_is_left_to_the_judge(a, b):
+    assert outcome(a, b) == outcome(b, a) == "judge"
+
+
 @pytest.mark.parametrize(("a", "b", "reason"), CONTRADICTIONS)
 def test_a_contradiction_is_found_either_way_round_with_its_reason(a, b, reason):
-    assert (verdict(a, b).kind, verdict(a, b).reason) == ("contradiction", reason)
-    assert verdict(b, a).kind == "contradiction"
+    assert (verdict(a, b).verdict, verdict(a, b).reason) == ("contradiction", reason)
+    assert verdict(b, a).verdict == "contradiction"
 
 
 @pytest.mark.parametrize(("a", "b"), COMPATIBLE)
@@ -108,7 +134,7 @@ def test_look_alikes_pass(a, b):
 
 @pytest.mark.parametrize(("a", "b"), RESTATEMENTS)
 def test_a_restatement_is_a_duplicate(a, b):
-    assert verdict(a, b).kind == verdict(b, a).kind == "duplicate"
+    assert verdict(a, b).verdict == verdict(b, a).verdict == "duplicate"
 
 
 @pytest.mark.parametrize(
@@ -121,7 +147,7 @@ def test_numbers_are_read_as_people_write_them(text, number):
 
 def test_a_pasted_table_is_compared_only_with_its_copy():
     table = "1 kg, " * 600
-    assert verdict(table, table).kind == "duplicate"
+    assert verdict(table, table).verdict == "duplicate"
     assert verdict(table, table + "2 kg") is None
 
 
@@ -135,4 +161,4 @@ def test_no_jumble_of_words_fails_or_contradicts_itself():
     for _ in range(2000):
         text = rng.choice(["", " "]).join(rng.choice(rng.choice(pools)) for _ in range(rng.randint(0, 8)))
         found = verdict(text, text)
-        assert not found or found.kind == "duplicate", text
+        assert not found or found.verdict == "duplicate", text

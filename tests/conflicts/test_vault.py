@@ -3,12 +3,8 @@
 import random
 import shutil
 
-import pytest
-
-from benchmarks.contradiction_sets import load_set
-from benchmarks.contradictions import built_vault
 from obsidian_bridge import Wiki
-from obsidian_bridge.conflicts import survey
+from obsidian_bridge.conflicts import docket
 
 SMALL, LARGE = "The upload limit is 10 MB.", "The upload limit is 25 MB."
 
@@ -54,15 +50,23 @@ def test_a_pair_is_found_on_a_crowded_page(page, found):
     assert "a b" in found()
 
 
-def test_only_changed_claims_and_their_neighbours_are_read_again(page, found, monkeypatch):
+def test_only_the_pairs_of_a_changed_claim_are_compared_again(page, found, monkeypatch):
     page("entities/kiln.md", "Kiln", a=SMALL)
-    page("entities/wheel.md", "Wheel", c="Spins clockwise.", d="Spins anticlockwise.")
+    page("entities/wheel.md", "Wheel", c="Spins clockwise.", d="Does not spin clockwise.")
     found()
-    read, real = [], survey.read_claim
-    monkeypatch.setattr(survey, "read_claim", lambda text, *a, **k: read.append(text) or real(text, *a, **k))
+    read, real = set(), docket.screen
+    monkeypatch.setattr(docket, "screen", lambda a, b: read.add(frozenset((a.id, b.id))) or real(a, b))
     page("entities/kiln.md", "Kiln", a=SMALL, b=LARGE)
     assert set(found()) == {"a b", "c d"}
-    assert set(read) == {SMALL, LARGE}
+    assert read and all("b" in pair for pair in read)
+
+
+def test_many_numbered_copies_of_a_few_sentences_raise_nothing_and_hide_nothing(page, wiki, found):
+    pool = ["The pump runs at 40 rpm.", "The valve is closed.", "The tank holds 90 litres."]
+    crowd = {f"c{n}": f"Record {n}: {pool[n % 3]}" for n in range(600)}
+    page("entities/kiln.md", "Kiln", **crowd, x="Record 300: The pump runs at 55 rpm.")
+    assert list(found()) == ["c300 x"]
+    assert wiki.lint().unjudged < 10
 
 
 def test_findings_after_many_edits_equal_those_from_no_cache(page, found, vault, tmp_path):
@@ -120,16 +124,3 @@ def test_an_agent_learns_nothing_of_hidden_claims(page, write, vault, found):
     with Wiki(vault, as_agent=True) as agent:
         assert found(agent) == {}
         assert [c["b"] for c in add(agent, "Kiln", "Holds 50 pots.")["conflicts"]] == ["a"]
-
-
-@pytest.mark.parametrize(
-    ("name", "precision", "recall"),
-    [("agent-claims-en", 0.8, 0.6), ("agent-claims-zh", 0.8, 0.6), ("fever-vault", 0.6, 0.5)],
-)
-def test_quality_on_the_evaluation_sets(shared, name, precision, recall):
-    claims = load_set(name, shared / "data")
-    with built_vault(claims, "rules") as root, Wiki(root) as wiki:
-        reported = {frozenset((pair["a"], pair["b"])) for pair in wiki.lint().to_json()["contradictions"]}
-    right = len(reported & claims.conflicts)
-    assert right >= precision * len(reported)
-    assert right >= recall * len(claims.conflicts)

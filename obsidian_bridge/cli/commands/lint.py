@@ -21,6 +21,9 @@ def lint_command(
     everything: Annotated[
         bool, Option("--all", help="List every finding, not the first few of each kind.")
     ] = False,
+    thorough: Annotated[
+        bool, Option("--thorough", help="Judge every waiting pair of claims, however long it takes.")
+    ] = False,
     code: Annotated[
         list[str] | None, Option(help="List every finding with this code, and no other. Repeatable.")
     ] = None,
@@ -36,7 +39,7 @@ def lint_command(
     if pairs is not None or cursor:
         show(open_wiki().unjudged_pairs(20 if pairs is None else pairs, cursor=cursor), _render_pairs)
         return
-    result = open_wiki().lint(codes=code or ())
+    result = open_wiki().lint(codes=code or (), thorough=thorough)
     show_lint(result, everything=everything or bool(code))
     if result.counts.errors:
         raise Exit(1)
@@ -65,7 +68,9 @@ def _render(out: Console, result: LintResult, totals: dict[str, int]) -> None:
         if errors + warnings
         else "Nothing found."
     )
-    out.print(summary, style="bold red" if errors else "bold" if warnings else "green")
+    if result.unjudged:
+        summary = f"{summary[:-1]} so far; {counted(result.unjudged, 'pair')} of claims unjudged."
+    out.print(summary, style="bold red" if errors else "bold" if warnings or result.unjudged else "green")
     if len(result.issues) < errors + warnings:
         out.print("`lint --all` lists every finding.", style="dim")
     if not totals.keys().isdisjoint(("claim-conflict", *REVIEWED_CODES)):

@@ -71,6 +71,10 @@ def _render_status(out: Console, status: StatusResult) -> None:
     if status.disputes or status.needs_review:
         waiting = f"{status.disputes} in dispute, {status.needs_review} old"
         rows.append(("To review", f"{waiting}; run `obsidian-bridge review`"))
+    if status.unjudged:
+        rows.append(
+            ("To judge", f"pairs of claims: {status.unjudged:,}; run `obsidian-bridge lint --thorough`")
+        )
     rows += [("Skipped", f"{page.path}:{page.line} {page.reason}") for page in status.skipped]
     rows += [("Held", f"{entry.path} ({entry.reason})") for entry in status.held]
     out.print(facts(rows))

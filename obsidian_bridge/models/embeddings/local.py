@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
@@ -13,12 +12,12 @@ from typing import TYPE_CHECKING, Any
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.models.embeddings.provider import Role, unit
 from obsidian_bridge.models.hub import MODEL_FILES, model_folder, user_cache
+from obsidian_bridge.models.tensors import mapped_tensors
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-_DTYPES = {"I8": "i1", "U8": "u1", "I32": "<i4", "I64": "<i8", "F16": "<f2", "F32": "<f4", "F64": "<f8"}
 # A process that embeds no more than this does without the whole vocabulary.
 _FEW_CALLS, _FEW_CHARACTERS = 8, 8_000
 _LARGE_TOKENIZER_BYTES = 200_000
@@ -119,7 +118,7 @@ class LocalModel:
 
     @cached_property
     def _tensors(self) -> tuple[NDArray[Any], NDArray[Any] | None, NDArray[Any] | None]:
-        tensors = _mapped_tensors(self.folder / "model.safetensors")
+        tensors = mapped_tensors(self.folder / "model.safetensors")
         return tensors["embeddings"], tensors.get("weights"), tensors.get("mapping")
 
     @cached_property
@@ -136,19 +135,3 @@ class LocalModel:
             token_mapping=None if mapping is None else np.asarray(mapping, np.int64),
             max_length=None,
         )
-
-
-def _mapped_tensors(file: Path) -> dict[str, NDArray[Any]]:
-    """Mapped rather than read, as the safetensors library would: a query touches a dozen rows."""
-    import numpy as np
-
-    data = np.asarray(np.memmap(file, np.uint8, mode="r"))
-    start = 8 + int.from_bytes(data[:8].tobytes(), "little")
-    header = json.loads(data[8:start].tobytes())
-    header.pop("__metadata__", None)
-    return {
-        name: data[start:][slice(*entry["data_offsets"])]
-        .view(_DTYPES[entry["dtype"]])
-        .reshape(entry["shape"])
-        for name, entry in header.items()
-    }

@@ -7,9 +7,9 @@ import unicodedata
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from obsidian_bridge.conflicts.lexicon import LEXICON, Sense
-from obsidian_bridge.conflicts.scanning import find_values
-from obsidian_bridge.conflicts.values import Value
+from obsidian_bridge.conflicts.exact.lexicon import LEXICON, Sense
+from obsidian_bridge.conflicts.exact.scanning import find_values
+from obsidian_bridge.conflicts.exact.values import Value
 
 HAN = re.compile(r"[\u3400-\u9fff]+")
 # A hyphen or a dot holds a code together (`us-east-1`, `node.js`) and parts plain words.
@@ -25,7 +25,6 @@ _SHORTENED = re.compile(r"\b(?:(can)'t|(w)on't|(Mrs?|Ms|Dr|Prof|St|Jr|Inc|Ltd|vs
 _FREE_OF = re.compile(r"\b([A-Za-z]{3,20})-free\b")
 _QUOTED = re.compile(r'["`「《]([^"`「」《》]{1,40})["`」》]')
 _MARKS = str.maketrans({"’": "'", "‘": "'", "*": None})
-_SURNAMES = frozenset(LEXICON.affixes["surnames"])
 _NAME_TAGS = ("nr", "ns", "nt", "nz")  # jieba's people, places, organisations and other names
 
 
@@ -34,8 +33,6 @@ class Token(NamedTuple):
     sense: Sense
     name: bool = False  # written like a proper name
     value: Value | None = None
-    entity: str = ""  # the page whose title or alias this word is part of
-    definite: bool = False  # follows `the` or `her`
 
 
 @cache
@@ -69,7 +66,7 @@ def tokenise(text: str) -> list[Token]:
     tokens: list[Token] = []
     done = 0
     for start, end, value in find_values(text):
-        tokens += words(text[done:start])
+        tokens += _words(text[done:start])
         last = tokens[-1].value if tokens else None
         if (
             last
@@ -83,21 +80,20 @@ def tokenise(text: str) -> list[Token]:
         else:
             tokens.append(Token(value.text, Sense(role="value"), value=value))
         done = end
-    return tokens + words(text[done:])
+    return tokens + _words(text[done:])
 
 
-def words(text: str) -> list[Token]:
+def _words(text: str) -> list[Token]:
     """The tokens of a text that holds no values."""
     pieces: list[Token] = []
     for word in _WORD.findall(text):
         if word[0] == "“":
-            pieces += map(_as_name, words(word[1:-1]))
+            pieces += map(_as_name, _words(word[1:-1]))
         elif word >= "\u3400" and HAN.match(word):
             pieces += _chinese_words(word)
         else:
             pieces.append(_token(word))
-    tokens = _join_phrases(pieces)
-    return tokens if text.isascii() else _join_strays(tokens)
+    return _join_phrases(pieces)
 
 
 def _as_name(token: Token) -> Token:
@@ -108,7 +104,7 @@ def _as_name(token: Token) -> Token:
 def _token(word: str) -> Token:
     lower = word.lower().removesuffix(".js")
     if word in ("US", "IT", "WHO"):  # not the pronouns
-        return Token(word, LEXICON.sense("usa") if word == "US" else Sense(key=lower), name=True)
+        return Token(word, Sense(key=lower), name=True)
     sense = LEXICON.sense(lower)
     return Token(
         word, sense, name=sense.key != "user" and (word != word.lower() or any(map(str.isdigit, word)))
@@ -145,7 +141,7 @@ def _chinese_word(word: str, tag: str) -> tuple[Token, ...]:
     """A word, or its parts when jieba has joined a listed word or a negation to another."""
     known = LEXICON.exact
     if word in known:
-        return (Token(word, known[word], name=tag == "ns" and known[word].key in LEXICON.choices),)
+        return (Token(word, known[word]),)
     if len(word) == 2 and word[0] in "这那该" and word[1] in LEXICON.units:
         return (Token(word, Sense(role="filler")),)  # 这份, 那台
     name = tag.startswith(_NAME_TAGS) and len(word) > 1
@@ -164,18 +160,3 @@ def _chinese_word(word: str, tag: str) -> tuple[Token, ...]:
             if divides:
                 return _chinese_word(head, "") + _chinese_word(tail, "")
     return (Token(word, Sense(key=word), name=name),)
-
-
-def _join_strays(tokens: list[Token]) -> list[Token]:
-    """Joins a surname to the lone characters after it, which the dictionary left apart."""
-    joined: list[Token] = []
-    for token in tokens:
-        last = joined[-1] if joined else token
-        stray = len(token.text) == 1 and HAN.match(token.text) and token.text not in LEXICON.exact
-        given = last.name and len(last.text) == 2 and last.text[0] in _SURNAMES
-        first_name = token.name and len(token.text) == 2 and not token.text.isascii()
-        if joined and ((stray and given) or ((stray or first_name) and last.text in _SURNAMES)):
-            joined[-1] = Token(last.text + token.text, Sense(key=last.text + token.text), name=True)
-        else:
-            joined.append(token)
-    return joined

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from re import Match
 
-from obsidian_bridge.conflicts.lexicon import LEXICON, Unit, numbered
-from obsidian_bridge.conflicts.numerals import NUMBER, NUMBER_WORDS, any_of, read_number
-from obsidian_bridge.conflicts.times import word_before
-from obsidian_bridge.conflicts.values import Reader, Value
+from obsidian_bridge.conflicts.exact.lexicon import LEXICON, Unit, numbered
+from obsidian_bridge.conflicts.exact.numerals import NUMBER, NUMBER_WORDS, any_of, read_number
+from obsidian_bridge.conflicts.exact.times import word_before
+from obsidian_bridge.conflicts.exact.values import Reader, Value
 
 _ORDINALS = numbered(LEXICON.numbers["ordinals"])
 _UNIT = any_of(LEXICON.units)

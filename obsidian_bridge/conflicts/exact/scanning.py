@@ -5,14 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from obsidian_bridge.conflicts import amounts, times
-from obsidian_bridge.conflicts.lexicon import LEXICON
-from obsidian_bridge.conflicts.numerals import any_of
-from obsidian_bridge.conflicts.values import Reader, Value, version
+from obsidian_bridge.conflicts.exact import amounts, times
+from obsidian_bridge.conflicts.exact.lexicon import LEXICON
+from obsidian_bridge.conflicts.exact.numerals import any_of
+from obsidian_bridge.conflicts.exact.values import Reader, Value, version
 
 _URL = r"https?://[!-~]{1,500}(?<![.,;)])"
 _EMAIL = r"[a-z0-9][a-z0-9_.+-]{0,63}@[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63})+"
-URL_OR_EMAIL = re.compile(f"{_URL}|{_EMAIL}")
 _ADDRESSES: list[Reader] = [
     (_URL, lambda m: Value("url", parts=(m[0].rstrip("/"),))),
     (_EMAIL, lambda m: Value("email", parts=(m[0],))),

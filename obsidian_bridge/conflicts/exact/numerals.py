@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from obsidian_bridge.conflicts.lexicon import LEXICON, numbered
+from obsidian_bridge.conflicts.exact.lexicon import LEXICON, numbered
 
 _DIGITS = numbered(LEXICON.numbers["digits"])
 _MULTIPLIERS = numbered(LEXICON.numbers["multipliers"])

@@ -1,11 +1,9 @@
-"""The chat judge against a server on loopback, and the NLI judge with its model's scores faked."""
+"""The chat judge against a server on loopback."""
 
 import json
-import sys
 
 import pytest
 
-from obsidian_bridge.conflicts.nli import NliJudge
 from tests.fakes.loopback import KEY, Reply, Server
 
 SEALED, EDITED = "Nobody can alter a sent invoice.", "Agents fix typos by editing the sent invoice."
@@ -51,7 +49,7 @@ def use_chat(server, write, monkeypatch):
 
 def test_the_chat_judge_adds_a_finding_and_overrules_one(page, found, server, use_chat):
     page("entities/billing.md", "Billing", a=SEALED, b=EDITED)
-    page("entities/kiln.md", "Kiln", c="Was relined in 2018.", d="Was relined in 2024.")
+    page("entities/kiln.md", "Kiln", c="Fires at 900 °C.", d="Fires at 1200 °C.")
     assert list(found()) == ["c d"]
     use_chat()
     assert found() == {"a b": "sealed against edited"}
@@ -80,10 +78,10 @@ def test_only_lint_asks(page, wiki, server, use_chat):
 
 def test_pairs_past_the_limit_wait_for_the_next_lint(page, wiki, found, use_chat):
     use_chat(judgeMaxPairs=1)
-    page("entities/billing.md", "Billing", a=SEALED, b=EDITED)
-    page("entities/payroll.md", "Payroll", c=SEALED, d=EDITED)
-    assert "wait for the judge: 1" in " ".join(wiki.lint().warnings)
-    assert set(found()) == {"a b", "c d"}
+    page("entities/billing.md", "Billing", a=SEALED, b=EDITED, c="Invoices are sent by post.")
+    assert "wait for the judge: 2" in " ".join(wiki.lint().warnings)
+    assert wiki.lint().unjudged == 1
+    assert set(found()) == {"a b", "a c"}
 
 
 @pytest.mark.parametrize(
@@ -111,28 +109,3 @@ def test_a_vaults_own_settings_cannot_choose_an_endpoint(page, found, server, us
     use_chat(".openclaw-wiki/config.yaml")
     page("entities/billing.md", "Billing", a=SEALED, b=EDITED)
     assert (found(), server.requests) == ({}, [])
-
-
-@pytest.fixture
-def use_nli(write):
-    write(".openclaw-wiki/local/config.yaml", "lint: {judge: nli}")
-
-
-def test_the_nli_model_is_spared_chinese_and_look_alikes(page, use_nli, found, monkeypatch):
-    monkeypatch.setattr(NliJudge, "_chances", lambda _, pairs: [1.0] * len(pairs))
-    page("entities/billing.md", "Billing", a=SEALED, b=EDITED)
-    page("entities/kiln.md", "Kiln", c="Accepts CSV files.", d="Accepts Parquet files.")
-    page("entities/shop.md", "Shop", e="只收现金付款。", f="可以刷卡付款。")
-    assert list(found()) == ["a b"]
-
-
-def test_the_nli_model_must_be_sure_both_ways(page, use_nli, found, monkeypatch):
-    monkeypatch.setattr(NliJudge, "_chances", lambda _, pairs: [float(a == SEALED) for a, _ in pairs])
-    page("entities/billing.md", "Billing", a=SEALED, b=EDITED)
-    assert found() == {}
-
-
-def test_without_the_extra_lint_says_how_to_install_it(page, use_nli, wiki, monkeypatch):
-    monkeypatch.setitem(sys.modules, "torch", None)
-    page("entities/billing.md", "Billing", a=SEALED, b=EDITED)
-    assert 'pip install ".[nli]"' in " ".join(wiki.lint().warnings)

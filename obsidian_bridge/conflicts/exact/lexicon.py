@@ -51,31 +51,15 @@ class Lexicon:
         for role, words in self._table("grammar").items():
             self.exact.update((word, Sense(role=role)) for word in words)
         classes = self._table("classes")
-        for word in (
-            word for words in classes.values() for word in words if " " in word or not word.isascii()
-        ):
-            self._listed(word)
         self.classes = {
-            name: frozenset(self.sense(word).key for word in words) for name, words in classes.items()
+            name: frozenset(self._listed(word).key for word in words) for name, words in classes.items()
         }
-        self.classes["weak"] |= self.classes["light"]
-        self.kinds = self._groups("kinds")
-        self.scopes = self._groups("scopes")
-        self.choices = self._groups("choices")
-        self.choices |= {
-            key: frozenset(-1 - line for line in lines) for key, lines in self._groups("regions").items()
-        }
-        self.regions = frozenset(line for lines in self.choices.values() for line in lines if line < 0)
-        self.examples = {
-            self.sense(word).key: frozenset(self._listed(example).key for example in examples)
-            for word, examples in self._table("examples").items()
+        self.scopes = {
+            self._listed(word).key: number
+            for number, line in enumerate(self._lines("scopes"))
+            for word in _words(line)
         }
         self.phrase_starts = frozenset(start for word in self.exact for start in _starts(word))
-        self.implied = {
-            dimension: frozenset(self.sense(word).key for word in words)
-            for dimension, words in self._table("implied").items()
-        }
-        self.qualifiers = self._table("qualifiers")
         self.affixes = self._table("affixes")
         self.numbers = self._table("numbers")
         self.calendar = self._table("calendar")
@@ -86,15 +70,8 @@ class Lexicon:
         """The sense of a lower-case word or phrase. An unlisted word is known by its stem."""
         if word in self.exact:
             return self.exact[word]
-        if word.endswith("less") and len(word) > 7:
-            return self.sense(word.removesuffix("less"))._replace(opposite=True)
-        if (
-            word.startswith("un")
-            and word.endswith("ed")
-            and len(word) > 7
-            and (plain := self.sense(word[2:])).key
-        ):
-            return plain._replace(opposite=not plain.opposite)
+        if word.startswith("un") and word.endswith(("ed", "ly", "ble")) and len(word) > 7:
+            return self.sense(word[2:])._replace(opposite=not self.sense(word[2:]).opposite)
         root = stem(word)
         # Only a word's own inflections follow it: `expenses` shares no more than a stem with `expensive`.
         bases = (base for base in self._by_stem.get(root, ()) if word.startswith(base.rstrip("ey")))
@@ -121,14 +98,6 @@ class Lexicon:
             for key, words in language.get(name, {}).items():
                 merged[key] += _words(words)
         return dict(merged)
-
-    def _groups(self, name: str) -> dict[str, frozenset[int]]:
-        """For each key, the numbers of the lines that hold it."""
-        groups: dict[str, set[int]] = defaultdict(set)
-        for number, line in enumerate(self._lines(name)):
-            for word in _words(line):
-                groups[self._listed(word).key].add(number)
-        return {key: frozenset(numbers) for key, numbers in groups.items()}
 
     def _measures(self, name: str) -> dict[str, Unit]:
         measures = {}

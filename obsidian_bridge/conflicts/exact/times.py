@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from re import Match
 
-from obsidian_bridge.conflicts.lexicon import LEXICON, numbered
-from obsidian_bridge.conflicts.numerals import HAN_NUMBER, NUMBER, any_of, read_number
-from obsidian_bridge.conflicts.values import Reader, Value
+from obsidian_bridge.conflicts.exact.lexicon import LEXICON, numbered
+from obsidian_bridge.conflicts.exact.numerals import HAN_NUMBER, NUMBER, any_of, read_number
+from obsidian_bridge.conflicts.exact.values import Reader, Value
 
 _WORDS = LEXICON.calendar
 _MONTHS = numbered(_WORDS["months"])

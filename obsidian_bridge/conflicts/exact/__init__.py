@@ -1,0 +1,1 @@
+"""What needs no model: two nearly identical claims that differ in a value or a negation, or in nothing."""

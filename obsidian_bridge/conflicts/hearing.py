@@ -1,0 +1,94 @@
+"""Puts questions to the judge that the settings name, within a budget, and remembers its verdicts."""
+
+from __future__ import annotations
+
+import hashlib
+import time
+from collections.abc import Iterable
+from contextlib import closing, suppress
+from pathlib import Path
+
+import msgspec
+
+from obsidian_bridge.config.settings import Settings
+from obsidian_bridge.conflicts.nli import LARGE, NliJudge
+from obsidian_bridge.conflicts.opinion import Budget, Judge, Opinion, Question
+from obsidian_bridge.models.hub import model_folder
+from obsidian_bridge.session.context import Context
+
+_FIRST_GUESS = 0.5  # seconds a pair, until the judge has been timed
+
+
+def has_judge(settings: Settings) -> bool:
+    """`auto` goes with the embedding model: who wants no model at all gets none."""
+    judge = settings.lint.judge
+    return settings.search.model.lower() != "none" if judge == "auto" else judge != "rules"
+
+
+def is_at_hand(settings: Settings) -> bool:
+    """Whether the judge can start with no download and no endpoint."""
+    name = settings.lint.judge_model or LARGE
+    return has_judge(settings) and settings.lint.judge != "chat" and model_folder(name) is not None
+
+
+def chosen_judge(ctx: Context) -> Judge:
+    if ctx.settings.lint.judge == "chat":
+        from obsidian_bridge.conflicts.chat import ChatJudge
+
+        return ChatJudge(ctx)
+    return NliJudge(ctx)
+
+
+def verdicts_file(ctx: Context) -> Path:
+    """It only grows, by a line a verdict, so several processes can add to it."""
+    return ctx.index.cache_dir / "verdicts.jsonl"
+
+
+def hear(
+    ctx: Context, judge: Judge, questions: Iterable[Question], budget: Budget | None
+) -> dict[Question, Opinion]:
+    """The verdicts that were given before, and as many more as the budget allows, in the questions' order."""
+    keys = {question: _key(judge.identity, question) for question in questions}
+    known = _load(verdicts_file(ctx))
+    waiting = [question for question, key in keys.items() if key not in known]
+    if waiting and budget and budget.seconds:
+        skipped = "The stronger judge was skipped for some claims, so only the exact rules ran on them"
+        with ctx.optional(skipped), closing(judge):
+            ready = judge.ready_for(waiting, may_download=budget.may_download)
+            _ask(ctx, judge, {question: keys[question] for question in ready}, known, budget)
+    return {question: known[key] for question, key in keys.items() if key in known}
+
+
+def _ask(
+    ctx: Context, judge: Judge, keys: dict[Question, str], known: dict[str, Opinion], budget: Budget
+) -> None:
+    """Saves each batch, so that a run which fails or is stopped loses none that was paid for."""
+    questions = list(keys)[: int(min(budget.pairs, len(keys)))]
+    began, done, pace = time.monotonic(), 0, _FIRST_GUESS
+    while done < len(questions) and (left := budget.seconds - (time.monotonic() - began)) > pace * bool(done):
+        ctx.progress("Judging pairs of claims", done, len(questions))
+        batch = questions[done : done + max(1, int(min(judge.batch_size, left / pace / 2)))]
+        new = {keys[q]: opinion for q, opinion in zip(batch, judge.ask(batch), strict=True) if opinion}
+        known.update(new)
+        with verdicts_file(ctx).open("ab") as stream:
+            stream.write(b"".join(b"\n" + msgspec.json.encode(item) for item in new.items()))
+        done += len(batch)
+        pace = max((time.monotonic() - began) / done, 1e-6)
+    ctx.progress("Judging pairs of claims", len(questions), len(questions))
+
+
+def _key(identity: str, question: Question) -> str:
+    return hashlib.blake2b(msgspec.json.encode((identity, question)), digest_size=12).hexdigest()
+
+
+def _load(file: Path) -> dict[str, Opinion]:
+    decode = msgspec.json.Decoder(tuple[str, Opinion]).decode
+    opinions = {}
+    if file.is_symlink():  # one that came with the vault would have us append to its target
+        file.unlink()
+    with suppress(FileNotFoundError):
+        for line in file.read_bytes().splitlines():
+            with suppress(msgspec.DecodeError, UnicodeDecodeError):  # a line cut short by a kill
+                key, opinion = decode(line)
+                opinions[key] = opinion
+    return opinions

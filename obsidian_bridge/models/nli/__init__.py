@@ -1,0 +1,1 @@
+"""Natural language inference on this machine, with no torch."""

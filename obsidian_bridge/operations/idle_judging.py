@@ -1,0 +1,121 @@
+"""Works off the judge's queue while a server or `sync --watch` has nothing else to do.
+
+The work is done by a child process of low priority, on one core. So no call waits for it, and the models'
+memory goes back to the system when the queue is empty.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from obsidian_bridge.changes.believed import as_believed
+from obsidian_bridge.conflicts.hearing import has_judge, is_at_hand
+from obsidian_bridge.conflicts.opinion import Budget
+from obsidian_bridge.index.catalogue import Stamp
+from obsidian_bridge.lint.queue import unjudged
+from obsidian_bridge.results.base import Result
+from obsidian_bridge.session.calls import Calls
+from obsidian_bridge.session.context import Context
+from obsidian_bridge.vault.folder import Vault
+
+_QUIET_SECONDS = 2
+_RETRY_SECONDS = 600  # when the queue was left as it was
+_ROUND_SECONDS = 60  # after each, new claims take their place at the front
+_ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
+
+
+@dataclass(kw_only=True)
+class _Look(Result):
+    stamp: Stamp | None = None
+    job: str | None = None  # the child's arguments, if there is work for it
+
+
+class IdleJudging:
+    def __init__(self, calls: Calls) -> None:
+        self._calls = calls
+        self._stop = threading.Event()
+        self._requested = threading.Event()
+        threading.Thread(target=self._supervise, name="idle judging", daemon=True).start()
+
+    def request(self) -> None:
+        """For a lint that could not wait. Only that lets the work download a model or call an endpoint."""
+        self._requested.set()
+
+    def close(self) -> None:
+        self._stop.set()
+
+    def _supervise(self) -> None:
+        seen, tried, retry_at = None, None, 0.0
+        while not self._stop.wait(_QUIET_SECONDS):
+            requested = self._requested.is_set()
+            with suppress(Exception):  # the next call meets the same fault, and reports it
+                look = self._calls.run(self._look, requested)
+                quiet, seen = look.stamp == seen, look.stamp
+                if look.job and (requested or (quiet and (seen != tried or time.monotonic() > retry_at))):
+                    _run_child(look.job, self._stop)
+                    tried, retry_at = seen, time.monotonic() + _RETRY_SECONDS
+            if requested:
+                self._requested.clear()
+
+    def _look(self, ctx: Context, requested: bool) -> _Look:
+        settings = ctx.settings
+        allowed = has_judge(settings) if requested else settings.lint.judge_when_idle and is_at_hand(settings)
+        if self._stop.is_set() or not allowed:
+            return _Look()
+        ctx.refresh()
+        job = [str(ctx.vault.root), ctx.config and str(ctx.config), ctx.policy.hides_any, requested]
+        return _Look(stamp=ctx.catalogue.stamp, job=json.dumps(job) if unjudged(ctx) else None)
+
+
+def _run_child(job: str, stop: threading.Event) -> None:
+    # -P keeps the working folder, which may be the vault, from supplying modules.
+    command = [sys.executable, "-P", "-m", __name__, job]
+    with subprocess.Popen(
+        command, env=os.environ | _ONE_THREAD, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL
+    ) as child:
+        while child.poll() is None and not stop.wait(0.2):
+            pass
+
+
+def _work(root: str, config: str | None, as_agent: bool, requested: bool) -> None:
+    from filelock import FileLock, Timeout
+
+    from obsidian_bridge.lint.store import current_facts
+    from obsidian_bridge.lint.verdicts import current_verdicts
+
+    ctx = Context(Vault(Path(root)), as_believed, config=Path(config) if config else None, as_agent=as_agent)
+    with suppress(Timeout), FileLock(ctx.index.cache_dir / "judge.lock", blocking=False):
+        while True:
+            ctx.reload_settings()
+            ctx.refresh()
+            settings, before = ctx.settings.lint, (ctx.catalogue.stamp, unjudged(ctx))
+            # An endpoint may cost money, so it gets one lint's share for each lint.
+            remote = settings.judge == "chat"
+            if not has_judge(ctx.settings) or (remote and not requested):
+                return
+            budget = Budget(pairs=settings.judge_max_pairs) if remote else Budget(_ROUND_SECONDS)
+            ctx.warnings.clear()
+            current_verdicts(ctx, current_facts(ctx), budget._replace(may_download=requested))
+            if remote or not (left := unjudged(ctx)) or before == (ctx.catalogue.stamp, left):
+                return
+
+
+def _end_with_parent() -> None:
+    """Our standard input closes when the parent stops or dies. Each batch's verdicts are saved already."""
+    os.read(0, 1)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    if hasattr(os, "nice"):
+        os.nice(10)
+    _work(*json.loads(sys.argv[1]))
