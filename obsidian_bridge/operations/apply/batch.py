@@ -15,6 +15,7 @@ from obsidian_bridge.errors import UsageError, WikiError
 from obsidian_bridge.git.sync_state import read_sync_state
 from obsidian_bridge.index.catalogue import PlacedClaim
 from obsidian_bridge.operations.apply.settling import settle_after_change
+from obsidian_bridge.pages.claims.validity import overlap
 from obsidian_bridge.pages.names import revision_of
 from obsidian_bridge.pages.resolve import is_url
 from obsidian_bridge.results.apply import ApplyResult, Step, WriteConflict
@@ -197,6 +198,8 @@ def _conflicts(ctx: Context, written: list[tuple[str, str]]) -> list[WriteConfli
     for path in dict(written):
         for conflict in conflicts_with(ctx, path, [claim_id for on, claim_id in written if on == path]):
             new, held = conflict.a, conflict.b
+            if not overlap(new.claim, held.claim):
+                continue
             if (new.path, new.claim.id) not in written:
                 new, held = held, new
             about = (conflict.kind, new.claim.id, held.claim.id, conflict.reason, conflict.score)

@@ -16,7 +16,7 @@ from itertools import compress, repeat
 from typing import Any
 
 from obsidian_bridge.errors import UsageError
-from obsidian_bridge.pages.claims.fields import FIELDS, fields_led_by
+from obsidian_bridge.pages.claims.fields import FIELDS, FIRST_FIELDS, fields_led_by
 from obsidian_bridge.pages.claims.formatting import only_reformatted
 from obsidian_bridge.pages.markdown import Span, splice
 from obsidian_bridge.pages.model import Claim, fold_key
@@ -95,7 +95,7 @@ class ClaimLine:
         return values
 
     def applied_to(self, claim: Claim) -> Claim:
-        """The claim as this line has it. Deleting a field clears it, but for the status and the date."""
+        """The claim as this line has it. Deleting a field clears it, if it is `clearable`."""
         changes: dict[str, Any] = {}
         if self.has_fields:
             cleared = (field for field in FIELDS.values() if field.clearable)
@@ -247,6 +247,8 @@ def _read_fields(text: str, line: ClaimLine) -> tuple[list[Span], int]:
 def _take(line: ClaimLine, name: str, written: str) -> None:
     value = _unescape(written)
     if not value.strip():
+        if name not in FIRST_FIELDS:
+            line.values.setdefault(name, None)
         return
     if name == "sources":
         listed = (_unescape(part).strip() for part in _LINK_SEPARATOR.split(written))  # `[[a]], [[b]]`

@@ -57,8 +57,9 @@ class Claim:
     updated: str | None = _declare(None, "updated", "updatedAt", read=read_date, join=_later, clearable=False)
     superseded_by: str | None = _declare()
     # When it holds in the world: a day, a month or a year. `validity.py` says what they mean.
-    valid_from: str | None = _declare(read=read_partial_date)
-    valid_until: str | None = _declare(read=read_partial_date)
+    # An older version leaves them out when it rebuilds a block, so only an empty value clears them.
+    valid_from: str | None = _declare(read=read_partial_date, clearable=False)
+    valid_until: str | None = _declare(read=read_partial_date, clearable=False)
     # Other keys of the entry, such as `evidence` in full. Written when the claim is added to a page.
     extra: dict[str, Any] = field(default_factory=dict, compare=False)
     line: int = field(default=0, compare=False)
