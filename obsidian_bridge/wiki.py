@@ -111,8 +111,9 @@ class Wiki:
         filters: SearchFilters | None = None,
         explain: bool = False,
         rerank: bool | None = None,
+        at: str | None = None,
     ) -> SearchResults:
-        """The best pages for the query, one result a page."""
+        """The best pages for the query, one result a page. `at` keeps to the claims that were true then."""
         from obsidian_bridge.operations.search import search
 
         return self._calls.read(
@@ -126,6 +127,7 @@ class Wiki:
             filters=filters,
             explain=explain,
             rerank=rerank,
+            at=at,
         )
 
     def recall(
@@ -136,16 +138,18 @@ class Wiki:
         max_chars: int = 2000,
         exclude: Collection[str] = (),
         quick: bool = False,
+        at: str | None = None,
     ) -> RecallResult:
         """The claims and passages that bear on a question or a whole prompt; nothing if none does.
 
+        They are those that hold now, or `at` a day, a month or a year.
         `exclude` takes the `shown` of earlier replies. `quick` is for a hook: it takes a prompt of any
         length, and gives less or nothing, with a warning, rather than download, build an index or wait.
         """
         from obsidian_bridge.operations.recall.answer import recall, recall_quickly
 
         call, work = (self._calls.run, recall_quickly) if quick else (self._calls.read, recall)
-        return call(work, query, max_claims=max_claims, max_chars=max_chars, exclude=exclude)
+        return call(work, query, max_claims=max_claims, max_chars=max_chars, exclude=exclude, at=at)
 
     def list(
         self,

@@ -178,6 +178,9 @@ def _describe_claim(change: ClaimChange, title: str) -> str:
     names = differing(old, new)
     if "text" in names:
         return f"Reword claim on {title}: {text}"
+    if new.superseded_by and "superseded_by" in names:
+        why = f"true until {new.valid_until}" if new.valid_until else "wrong"
+        return f"Supersede claim on {title} by {new.superseded_by}, as {why}: {text}"
     shifts = [f"{n} {_shown(getattr(old, n))} → {_shown(getattr(new, n))}" for n in names if n != "updated"]
     return (
         f"Update claim on {title}, {', '.join(shifts)}: {text}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from obsidian_bridge.mcp_server.arguments import Argument, Arguments, Count, Text
 from obsidian_bridge.mcp_server.replies import Json, Pager, fits
+from obsidian_bridge.mcp_server.search_tools import AT
 from obsidian_bridge.mcp_server.tool import CURSOR, Tool
 from obsidian_bridge.wiki import Wiki
 
@@ -15,7 +16,7 @@ def _wiki_recall(wiki: Wiki, given: Json) -> Json:
     count, chars = min(given.get("maxClaims", 10), _MOST_CLAIMS), given.get("maxChars", 2000)
     budget = Pager(None, roomy=count > 10 or chars > 2000).budget
     while True:
-        data = wiki.recall(given["query"], max_claims=count, max_chars=chars).to_json()
+        data = wiki.recall(given["query"], max_claims=count, max_chars=chars, at=given.get("at")).to_json()
         if chars < given.get("maxChars", 2000) or not fits(data, budget):
             data["truncated"] = True
             data["warnings"].append("Not all fits in one reply. Ask a narrower question, or use wiki_get.")
@@ -44,6 +45,7 @@ WIKI_RECALL = Tool(
         Argument("query", Text, "The question.", required=True, also=("q", "question")),
         Argument("maxClaims", Count, "Default 10.", also=("limit",)),
         Argument("maxChars", Count, "Of `text`. Default 2000."),
+        AT,
     ),
     _wiki_recall,
 )

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+import pydantic
 
 from obsidian_bridge.mcp_server.arguments import Argument, Arguments, Count, Text
 from obsidian_bridge.mcp_server.replies import Json, Pager, Part, fits
@@ -25,7 +27,7 @@ _FILTERS = {
 
 def _wiki_search(wiki: Wiki, given: Json) -> Json:
     filters = SearchFilters(**{field: given[name] for name, field in _FILTERS.items() if name in given})
-    options = {key: given[key] for key in ("corpus", "mode", "backend") if key in given}
+    options = {key: given[key] for key in ("corpus", "mode", "backend", "at") if key in given}
     return _results(wiki, given, 10, filters=filters, **options)
 
 
@@ -68,6 +70,8 @@ def _for_agents(found: Json, length: int) -> Json:
     return hit
 
 
+_Date = Annotated[str, pydantic.Field(coerce_numbers_to_str=True)]  # a year may come as a number
+AT = Argument("at", _Date, "What was true then: 2022, 2022-03 or 2022-03-05. Default: now.")
 _QUERY = Argument("query", Text, "Keywords or a question, as plain text.", required=True, also=("q",))
 
 WIKI_SEARCH = Tool(
@@ -96,6 +100,7 @@ WIKI_SEARCH = Tool(
         Argument("statuses", list[str], "Only claims or pages with one of these statuses.", also=("status",)),
         Argument("since", Text, "Dated then or later: 2026-04-01, 2026-04, or a span such as 30d."),
         Argument("until", Text, "Dated then or earlier."),
+        AT,
         Argument("minConfidence", float, "From 0 to 1."),
         CURSOR,
     ),

@@ -11,7 +11,7 @@ import re
 _YEAR = r"(?<![\w.$€£#-])(?:1\d|20)\d\d(?![\w%]|[.,]\d)"
 _ONCE_EN = (
     "born|died|passed away|buried|founded|co-?founded|invented|discovered|graduated|grew up|took place|"
-    "happened|occurred|won|wrote|written|attended|visited|premiered"
+    "happened|occurred|won|wrote|attended|visited|premiered"
 )
 _ONCE_ZH = (
     "出生|生于|诞生|去世|逝世|病逝|卒于|成立于|创立|创办|创建于|始建|建于|毕业|"
@@ -39,7 +39,8 @@ _EVENT_ZH = re.compile(
     "(?:了|发布|发表|出版|成立|加入|离开|结婚|获得|收购|举行|举办|召开|上线|上市|完成|签署|搬|参加|发生|发明|发现|当选)"
 )
 _PRESENT_ZH = re.compile(
-    "目前|现在|现[任居为有]|当前|如今|至今|以来|截至|[年月日]起|仍|正在|将|计划|预计|最新|每|位于|住在|负责|使用|必须|需要|支持"
+    "目前|现在|现[任居为有]|当前|如今|至今|以来|截至|[年月日]起|仍|正在|将|最新|每|"
+    "位于|住在|负责|使用|必须|支持|计划|预计|打算|准备|(?<![主重纪摘])要|会[在于去]"
 )
 
 

@@ -40,6 +40,9 @@ def search_command(
         str | None, Option(metavar="DATE", help="Dated then or later: 2026-04-01, 2026-04, 30d.")
     ] = None,
     until: Annotated[str | None, Option(metavar="DATE", help="Dated then or earlier.")] = None,
+    at: Annotated[
+        str | None, Option(metavar="DATE", help="Only claims that were true then: 2022, 2022-03.")
+    ] = None,
     min_confidence: Annotated[
         str | None, Option(metavar="X", help="At least this confident: 0.8 or 80%.")
     ] = None,
@@ -73,6 +76,7 @@ def search_command(
         backend=backend,
         rerank=rerank,
         explain=explain,
+        at=at,
     )
     show(found, render_results)
 
