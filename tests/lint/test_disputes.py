@@ -48,12 +48,14 @@ def test_a_dispute_marks_both_keeps_their_dates_and_outlasts_a_rewording(wiki, c
         (ops.UpdateClaim("b", status="stale"), "resolved"),
     ],
 )
-def test_each_ending_frees_the_claim_and_an_agent_can_revert_it(wiki, vault, ending, left):
-    wiki.apply(ops.Dispute(["a", "b"]))
-    ended = wiki.apply(ending)
-    assert (pairs(wiki), statuses(wiki, "a"), ended.warnings) == ([], [left], [])
-    with Wiki(vault, as_agent=not isinstance(ending, ops.Dismiss)) as other:
-        other.apply(ops.Revert(ended.commit))
+def test_each_ending_frees_the_claim_and_can_be_reverted(wiki, vault, ending, left):
+    with Wiki(vault, as_agent=True) as agent:
+        agent.apply(ops.Revert(agent.apply(ops.Dispute(["a", "b"])).commit))
+        assert (pairs(wiki), statuses(wiki, "ab")) == ([], ["active"] * 2)
+        agent.apply(ops.Dispute(["a", "b"]))
+        ended = agent.apply(ending)
+        assert (pairs(wiki), statuses(wiki, "a"), ended.warnings) == ([], [left], [])
+        (wiki if isinstance(ending, ops.Dismiss) else agent).apply(ops.Revert(ended.commit))
     assert (pairs(wiki), statuses(wiki, "ab")) == (["ab"], ["contested"] * 2)
 
 
@@ -99,7 +101,7 @@ def test_an_agent_disputes_a_page_that_it_may_not_write(wiki, vault, write):
 def test_a_hidden_opponent_is_neither_shown_nor_forgotten(wiki, vault, write, page):
     page("private/d.md", {"id": "d", "claim": "The cellar is full."})
     wiki.apply(ops.Dispute(["a", "b"]), ops.Dispute(["a", "d"]))
-    write(".openclaw-wiki/local/config.yaml", "agents: {hiddenFolders: [private]}\n")
+    write(".openclaw-wiki/local/config.yaml", "agents: {hiddenFolders: [private], approval: none}\n")
     with Wiki(vault, as_agent=True) as agent:
         assert pairs(agent) == ["ab"]
         agent.apply(ops.Dismiss(["a", "b"]))
@@ -129,7 +131,8 @@ def test_striking_through_also_settles_a_dispute_that_nobody_recorded(wiki, page
     wiki.sync()
     strike(file, second["claim"])
     wiki.sync()
-    assert [claim.status for claim in wiki.get("x").claims] == ["resolved", "stale", "contested"]
+    after = {claim.id: claim.status for claim in wiki.get("x").claims}
+    assert after == {"x": "resolved", "y": "stale", "z": "contested"}
 
 
 def test_an_unreadable_page_settles_nothing(wiki, vault):
