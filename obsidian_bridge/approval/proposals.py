@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from dataclasses import fields
 from typing import Any
 
 import msgspec
 
 from obsidian_bridge.errors import NotFoundError, WikiError
+from obsidian_bridge.results.review import ProposalInfo
 from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.folder import STATE_FOLDER
 
@@ -82,6 +84,11 @@ def read_proposals(ctx: Context) -> list[Proposal]:
             proposals.append(read_proposal(ctx, proposal_id))
     visible = (each for each in proposals if not any(map(ctx.policy.hides, each.paths)))
     return sorted(visible, key=lambda each: each.date)
+
+
+def listed_proposals(ctx: Context) -> list[ProposalInfo]:
+    names = [field.name for field in fields(ProposalInfo)]
+    return [ProposalInfo(**{name: getattr(each, name) for name in names}) for each in read_proposals(ctx)]
 
 
 def count_proposals(ctx: Context) -> int:

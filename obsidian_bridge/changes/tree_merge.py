@@ -14,6 +14,7 @@ from obsidian_bridge.git.filters import Filters
 from obsidian_bridge.git.lineage import pair_moves
 from obsidian_bridge.git.text_merge import merge_text
 from obsidian_bridge.git.trees import Entry, EntryChange
+from obsidian_bridge.pages import review_note
 from obsidian_bridge.pages.claims.edit import set_claims
 from obsidian_bridge.pages.merge.page import merge_page
 from obsidian_bridge.pages.model import Page
@@ -162,7 +163,7 @@ class TreeMerge:
 
     def _merge_page(self, path: str, base: bytes, ours: bytes, theirs: bytes) -> bytes:
         our_page = parse_page(path, ours)
-        if our_page.generated and parse_page(path, theirs).generated:
+        if our_page.generated and parse_page(path, theirs).generated and path != review_note.PATH:
             return theirs  # it is made again from the merged pages
         style, today = self._ctx.settings.style, self._ctx.today().isoformat()
         merged = merge_page(path, base or None, ours, theirs, style, self._merge_text, today)

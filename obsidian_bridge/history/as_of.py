@@ -12,6 +12,7 @@ from obsidian_bridge.history.locate import former_pages, locate
 from obsidian_bridge.history.reader import HistoryReader, ask
 from obsidian_bridge.history.timelines import Place, claim_changes, page_file_changes
 from obsidian_bridge.pages.model import Page
+from obsidian_bridge.pages.review_note import is_review_note
 from obsidian_bridge.session.context import Context
 
 
@@ -28,6 +29,8 @@ def page_as_of(ctx: Context, lookup: str, when: str) -> tuple[Page, str]:
         for place in _candidates(reader, lookup, commit):
             if file := _file_in(reader, place, commit):
                 page = reader.versions.written(file)
+                if ctx.policy.is_agent and is_review_note(page.path, page.text):
+                    continue
                 return reader.versions.believed(commit.id, file) if page.writable else page, commit.id
         raise NotFoundError(
             f"`{lookup[:200]}` was not in the vault as of {when}.", "`history` tells when it was."

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import starmap
 from operator import itemgetter
 
+from obsidian_bridge.approval.proposals import count_proposals
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.lint.ages import aging_since
 from obsidian_bridge.lint.disputes import ClaimKey, Dispute, disputes, open_conflicts
@@ -24,6 +25,7 @@ _LEAST_CHARS = 200
 _TEXT_CHARS = 240
 _SIDES_SHOWN = 3
 _HEADER = "# Wiki digest\n"
+_WAITING = "\nProposals that wait for the owner's approval: {count}.\n"
 _FOOTER = "\nNot shown: {count}. Use wiki_search or wiki_lint.\n"
 _UNSTATED_CONFIDENCE = 0.6
 
@@ -58,13 +60,18 @@ def digest(ctx: Context, *, max_chars: int) -> DigestResult:
         raise UsageError("bad-argument", f"A digest needs {_LEAST_CHARS} characters or more.", "Try 2800.")
     sections = _sections(ctx, max_chars // len("- a: b\n"))
     total = sum(section.total for section in sections)
-    room = budget = max_chars - len(_HEADER) - len(_FOOTER.format(count=total))
+    waiting = _WAITING.format(count=count) if (count := count_proposals(ctx)) else ""
+    room = budget = max_chars - len(_HEADER + waiting) - len(_FOOTER.format(count=total))
     for section in sections:
         room -= section.take(budget * section.share)
     for section in sections:
         room -= section.take(room)
     left_out = total - sum(section.shown for section in sections)
-    text = "".join(section.text() for section in sections) + _FOOTER.format(count=left_out) * bool(left_out)
+    text = (
+        waiting
+        + "".join(section.text() for section in sections)
+        + _FOOTER.format(count=left_out) * bool(left_out)
+    )
     ctx.warn_of_unreadable_pages()
     return DigestResult(text=text and _HEADER + text, truncated=left_out > 0)
 

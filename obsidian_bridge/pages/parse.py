@@ -26,6 +26,7 @@ from obsidian_bridge.pages.links import find_links, whole_link
 from obsidian_bridge.pages.merge.conflict_labels import find_conflicts
 from obsidian_bridge.pages.model import BlockState, Claim, Heading, Link, Note, Page, Problem
 from obsidian_bridge.pages.names import derived_page_id, kind_of, revision_of, stem_of
+from obsidian_bridge.pages.review_note import is_review_note
 from obsidian_bridge.pages.values import read_confidence
 from obsidian_bridge.pages.yaml.read import Node, YamlError
 from obsidian_bridge.text import limits
@@ -88,7 +89,7 @@ def _parse(path: str, data: bytes) -> Page:
         block_ids=tuple(markdown.find_block_ids(body.prose)),
         machine_lines=body.machine_lines(),
         claims_block=state,
-        generated=_is_generated(path, body.markers),
+        generated=_is_generated(path, body.markers) or is_review_note(path, text),
         problems=tuple(sorted(problems, key=lambda problem: problem.line)),
     )
     return as_copy(page) if is_labelled_copy(path) else page

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from obsidian_bridge.results.obsidian import *  # noqa: F403
     from obsidian_bridge.results.pages import *  # noqa: F403
     from obsidian_bridge.results.recall import *  # noqa: F403
+    from obsidian_bridge.results.review import *  # noqa: F403
     from obsidian_bridge.results.search import *  # noqa: F403
     from obsidian_bridge.results.status import *  # noqa: F403
     from obsidian_bridge.results.sync import *  # noqa: F403

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from obsidian_bridge.errors import as_wiki_error
 from obsidian_bridge.index.catalogue import Catalogue
 from obsidian_bridge.index.index import Index
+from obsidian_bridge.pages import review_note
 from obsidian_bridge.pages.model import Page
 from obsidian_bridge.results.progress import Progress, silent
 from obsidian_bridge.vault.folder import Vault
@@ -99,6 +100,11 @@ class Context:
             names = ", ".join(paths[:3]) + (f" and {len(paths) - 3} more" if len(paths) > 3 else "")
             self.warn(f"Skipped, wholly or in part, as unreadable: {names}. `lint` gives the cause.")
 
+    def has_review_note(self) -> bool:
+        file = self.vault.root / review_note.PATH
+        data = file.read_bytes() if file.is_file() and not file.is_symlink() else b""
+        return review_note.is_review_note(review_note.PATH, data.decode(errors="replace"))
+
     def now(self) -> datetime:
         return datetime.now().astimezone()
 
@@ -133,7 +139,8 @@ class Context:
         self.settings, self.settings_warnings = load_settings(
             self.vault, self.config, lambda path: self.repo.tracks(path), for_agent=self._as_agent
         )
-        self.policy = Policy(self.settings.agents if self._as_agent else None, read_only=self._read_only)
+        limits = self.settings.agents if self._as_agent else None
+        self.policy = Policy(limits, read_only=self._read_only, has_review_note=self.has_review_note)
         self._settings_signature = signature
 
     def _close_parts(self) -> None:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from obsidian_bridge.errors import WikiError
+from obsidian_bridge.pages import review_note
 from obsidian_bridge.pages.claims.reconcile import reconcile
 from obsidian_bridge.pages.frontmatter import find_fence
 from obsidian_bridge.pages.markdown import newline_of, with_newlines
@@ -44,6 +46,9 @@ def merge_page(
     if ours == theirs or base in (ours, theirs):
         return Merged((theirs if ours == base else ours).decode(errors="surrogateescape"))
     versions = [base or b"", *sorted((ours, theirs))]
+    texts = [data.decode(errors="surrogateescape") for data in versions] if path == review_note.PATH else []
+    if any(review_note.is_review_note(path, text) for text in texts[1:]):
+        return Merged(review_note.merge_notes(texts, partial(merge_lines, merge_text=merge_text)))
     data = _merge_in_one_form(path, versions, style, merge_text, today)
     return Merged(data.decode(errors="surrogateescape"), _new_conflicts(path, data, ours, theirs))
 
