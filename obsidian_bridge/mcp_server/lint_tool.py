@@ -14,6 +14,7 @@ _FIRST_OF_A_CODE = 3
 _USUAL_PAIRS, _MOST_PAIRS = 20, 60  # more than fit in one reply
 _ADVICE = (
     "Send your verdicts as one `ops` list: `dispute` where both claims cannot be true, else `dismiss`. "
+    "Where both say the same, you may retract one instead. "
     "Most pairs are no conflict, and they grow less likely page by page."
 )
 
