@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import shlex
 import subprocess
+import sys
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from posixpath import commonpath
 
-from obsidian_bridge.changes.gate import Gate
+from obsidian_bridge.changes.gate import Gate, is_within
 from obsidian_bridge.errors import UsageError, WikiError
 from obsidian_bridge.git import trees
 from obsidian_bridge.results.sync import Held, HeldReason
@@ -30,7 +31,10 @@ _EXPLANATIONS: dict[HeldReason, tuple[str, str]] = {
         "many files vanished or were emptied at once",
         f"Bring them back with {_RESTORE}. If you meant it, run {{allow}}.",
     ),
-    "secret": ("it holds what looks like a secret", "Take that out. If it is harmless, run {allow}."),
+    "secret": (
+        "it holds what looks like a secret",
+        "Take that out, or list the file in .gitignore. If it is harmless, run {allow}.",
+    ),
     "too-large": (
         "it is over {limit:g} MB (`sync.maxFileMb`)",
         "Give it to Git LFS, list it in .gitignore, or run {allow}.",
@@ -52,7 +56,7 @@ def explained(ctx: Context, held: Sequence[Held]) -> list[tuple[str, str]]:
         cause, hint = _EXPLANATIONS[reason]
         cause = cause.format(limit=ctx.settings.sync.max_file_mb)
         message = f"Held back from Git, as {cause}: {_some(paths)}."
-        notices.append((message, hint.format(allow=_allow_command(paths, reason))))
+        notices.append((message, hint.format(allow=_allow_command(paths, reason, held))))
     return notices
 
 
@@ -87,6 +91,20 @@ def require_not_held(ctx: Context, paths: Collection[str]) -> list[str]:
             message, hint = "A file that this would change is held back from Git.", "Tell the vault's owner."
         raise WikiError("held", f"{message} Nothing was changed.", hint)
     return sorted(gate.passed.intersection(paths))
+
+
+def name_held_deletions(ctx: Context, gate: Gate, error: WikiError) -> None:
+    """For a page that was not found, as it may be one of them."""
+    if held := [entry for entry in gate.listed() if entry.reason in ("evicted", "mass-deletion")]:
+        error.hint += "".join(f" {message} {hint}" for message, hint in explained(ctx, held))
+
+
+def warn_of_needless_allows(ctx: Context, allow: Collection[str]) -> None:
+    """A misspelt path would otherwise seem to have been let through."""
+    gate = Gate(ctx)
+    for path in allow:
+        if not any(is_within(changed, [path]) for changed in (*gate.held, *gate.passed)):
+            ctx.warn(f"Nothing is held at {path or '.'}.")
 
 
 def restore(ctx: Context) -> list[str]:
@@ -134,7 +152,8 @@ def vault_paths(ctx: Context, names: Collection[str]) -> list[str]:
         if not place.is_relative_to(root):
             raise UsageError("unsafe-path", f"`{name}` is outside the vault.", "Name a held file or folder.")
         path = "/".join(place.relative_to(root).parts)
-        paths += dict.fromkeys((path, unicodedata.normalize("NFC", path)))
+        # macOS completes a name decomposed, and its Git reports it composed.
+        paths.append(unicodedata.normalize("NFC", path) if sys.platform == "darwin" else path)
     return paths
 
 
@@ -143,10 +162,12 @@ def _some(paths: list[str]) -> str:
     return ", ".join(paths[:_MOST_NAMED]) + more
 
 
-def _allow_command(paths: list[str], reason: HeldReason) -> str:
+def _allow_command(paths: list[str], reason: HeldReason, held: Sequence[Held]) -> str:
     if reason == "mass-deletion":
-        folder = commonpath(paths)
-        paths = [folder] if folder else sorted({path.partition("/")[0] for path in paths})
+        folders = {commonpath(paths)} - {""} or {path.partition("/")[0] for path in paths}
+        # A folder would also let through a secret that lies in it.
+        if not any(entry.reason != reason and is_within(entry.path, folders) for entry in held):
+            paths = sorted(folders)
     if len(paths) > 10:
         return "`obsidian-bridge sync --allow PATH...`, with the paths that `status` lists"
     paths = [f"./{path}" if path.startswith("-") else path for path in paths]

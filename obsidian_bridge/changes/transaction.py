@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 from obsidian_bridge.changes.added_text import require_no_new_code
 from obsidian_bridge.changes.draft import Draft
 from obsidian_bridge.changes.gate import Gate
-from obsidian_bridge.changes.held import require_not_held
+from obsidian_bridge.changes.held import name_held_deletions, require_not_held
 from obsidian_bridge.changes.journal import land
 from obsidian_bridge.changes.locking import require_no_merge, writing
 from obsidian_bridge.changes.message import OtherPath, PageChange, commit_message, page_changes
@@ -72,9 +72,12 @@ def _attempt(
     draft = Draft(ctx)
     try:
         value = plan(draft)
-    except NotFoundError:  # what it names may be in the last commit, and missing from an outdated file
-        if not dry_run and not ctx.repo.unfinished() and mend_outdated(ctx, Gate(ctx).passed):
-            raise FileChangedError("a page") from None
+    except NotFoundError as error:  # what it names may be in the last commit, and missing from the disk
+        if not dry_run and not ctx.repo.unfinished():
+            gate = Gate(ctx)
+            if mend_outdated(ctx, gate.passed):
+                raise FileChangedError("a page") from None
+            name_held_deletions(ctx, gate, error)
         raise
     draft.render_missing_blocks()
     files = draft.changes()

@@ -16,6 +16,7 @@ from obsidian_bridge.pages.model import Claim, Page
 from obsidian_bridge.pages.names import new_claim_id, without_extension
 from obsidian_bridge.results.dreaming import CandidateInfo
 from obsidian_bridge.session.context import Context
+from obsidian_bridge.text.runnable import disarm
 from obsidian_bridge.vault.policy import Policy
 
 _NO_SUBJECT = Page("memory", "note.memory", "note", "", "")
@@ -60,7 +61,7 @@ def _stage(draft: Draft, run: Run) -> None:
         "sourceType": "dream",
         "updated": draft.today,
     }
-    draft.write(path, new_page(fields, "\n".join([f"# {title}", "", *quoted])))
+    draft.write(path, new_page(fields, disarm("\n".join([f"# {title}", "", *quoted]))))
     source = f"[[{without_extension(path)}]]" if draft.style.render_mode == "obsidian" else path
     for each, subject in new:
         is_open = subject and subject.writable and ctx.policy.may_write(subject.path)
@@ -68,7 +69,7 @@ def _stage(draft: Draft, run: Run) -> None:
             subject.path if subject and is_open and not _agents(ctx).hides(subject.path) else path
         )
         claim_id = new_claim_id(page.id, each.text, {claim.id for claim in page.claims})
-        claim = Claim(claim_id, each.text, sources=(source,), updated=draft.today)
+        claim = Claim(claim_id, disarm(each.text), sources=(source,), updated=draft.today)
         draft.write(page.path, set_claims(page, [*page.claims, claim], draft.style))
     draft.subject = f"Promote {len(new)} fact{'s' * (len(new) > 1)} from the agent's memory"
 

@@ -9,6 +9,7 @@ from obsidian_bridge.conflicts.exact.reading import WEAK, read_claim
 from obsidian_bridge.dreaming.candidates import Candidate
 from obsidian_bridge.dreaming.facts import Fact, read_facts
 from obsidian_bridge.pages.markdown import newline_of, with_newlines
+from obsidian_bridge.text.runnable import disarm
 
 _HEADING = "## Promoted From Short-Term Memory"
 _MARKER = "<!-- openclaw-memory-promotion:"
@@ -38,8 +39,8 @@ def new_entry(candidate: Candidate, day: str) -> Entry:
 
 
 def as_text(words: str) -> str:
-    """On one line, and unable to open a comment."""
-    return " ".join(words.split()).replace("<!--", "&lt;!--").replace("%%", r"%\%")
+    """On one line, and unable to open a comment or to run, as the workspace may be open in Obsidian."""
+    return disarm(" ".join(words.split()).replace("<!--", "&lt;!--").replace("%%", r"%\%"))
 
 
 def statements(memory: str, path: str) -> list[Fact]:

@@ -29,7 +29,8 @@ def sync(ctx: Context, *, allow: Sequence[str] = (), restore: bool = False) -> S
     ctx.repo.require()
     if ctx.policy.is_agent and (allow or restore):
         raise WikiError("forbidden", "Agents may not decide about held files.", "Ask the vault's owner.")
-    allowed = held.vault_paths(ctx, allow)
+    if allowed := held.vault_paths(ctx, allow):
+        held.warn_of_needless_allows(ctx, allowed)
     upstream = find_upstream(ctx.repo, ctx.settings.sync.remote)
     result = SyncResult(has_remote=upstream is not None)
     failure = None

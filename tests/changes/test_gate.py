@@ -76,6 +76,12 @@ def test_a_mass_deletion_stays_held_while_files_trickle_back(wiki, notes, git):
 def test_the_named_command_lets_a_deleted_folder_through(wiki, notes, git):
     shutil.rmtree(wiki.path / "Diary")
     assert "sync --allow Diary`" in " ".join(wiki.sync().warnings)
+    assert "Nothing is held at Dairy." in wiki.sync(allow=["Dairy"]).warnings
+    assert "--restore" in refusal(wiki.apply, claim("day 3")).hint
+    (wiki.path / "Diary").mkdir()
+    (wiki.path / "Diary/.env").write_text("A=1\n", encoding="utf-8")
+    assert "--allow Diary`" not in " ".join(wiki.sync().warnings)
+    (wiki.path / "Diary/.env").unlink()
     assert not wiki.sync(allow=[wiki.path / "Diary"]).held
     assert "Diary" not in git("ls-files")
 

@@ -25,7 +25,9 @@ def sync_command(
         Option(metavar="PATH...", help="Let these held files or folders through."),
     ] = None,
     restore: Annotated[bool, Option("--restore", help="Bring held deletions back from Git.")] = False,
-    more: Annotated[list[str] | None, Argument(hidden=True, metavar="")] = None,  # an option takes one value
+    more: Annotated[
+        list[str] | None, Argument(hidden=True, metavar="PATH...")
+    ] = None,  # an option takes one value
 ) -> None:
     """Commit your edits, exchange them with the remote, and index."""
     if more and not allow:
