@@ -47,6 +47,7 @@ ERROR_CODES = {
         "bad-title": "The title is empty or too long.",
         "empty-body": "A synthesis needs a body.",
         "generated-page": "The page is generated, so it cannot be edited.",
+        "not-prose": "The edit would reach the frontmatter or a managed block.",
         "empty-claim": "The claim has no text.",
         "claim-too-long": "The claim or its quote is past the limit.",
         "invalid-claim": "A claim, or the list of them, has a wrong shape.",

@@ -1,8 +1,8 @@
 """The changes that `Wiki.apply` takes. A field left at None leaves the page's value as it is.
 
-A confidence is a number from 0 to 1, or text such as `85%`. A source is a wikilink, a path, a page
-id or a URL. A claim is named by its id, or by `PAGE#ID`. `valid_from` and `valid_until` are a day, a
-month or a year.
+A confidence is a number from 0 to 1, or text such as `85%`. A source is a wikilink, a URL, or a
+page's path, id or title. A claim is named by its id, or by `PAGE#ID`. `valid_from` and `valid_until`
+are a day, a month or a year.
 
 Each class in `Op` also declares its `apply` command, whose help is the first paragraph of its docstring,
 its part of `wiki_apply`, and its JSON form.
@@ -44,6 +44,7 @@ _Texts = Sequence[str] | None
 _TEXT = About(tool="One fact, in a sentence that names its subject and makes sense alone.", also=("claim",))
 _REPLACES = "Repeatable; replaces the list."
 _Lookup = Annotated[str, About(tool="The page's id, path or title.")]
+_Into = Annotated[str, About(tool="The page that receives it.")]
 _Title = Annotated[str, About(tool="The page's title.")]
 _Body = Annotated[str, About("The Markdown text.", "Markdown.", from_file=True)]
 _ClaimId = Annotated[str, About(tool="A claim's id, or PAGE#ID.", also=("id", "lookup"))]
@@ -62,8 +63,8 @@ _ValidFrom = Annotated[
 _Source = Annotated[
     Sources | None,
     About(
-        "A wikilink, path, page id or URL. Repeatable.",
-        "Where the claim comes from: a source page's id or path, or a URL. A list is taken too.",
+        "A wikilink, a page's path, id or title, or a URL. Repeatable.",
+        "A source page's id, path or title, or a URL.",
         also=("sources",),
     ),
 ]
@@ -239,6 +240,55 @@ class RenamePage:
 
 
 @dataclass(frozen=True)
+class EditPage:
+    """Change a page's prose: give --append, or --section and --body, or --old and --new.
+
+    An edit cannot reach the frontmatter or a managed block, such as the list of claims.
+    """
+
+    op: ClassVar[str] = "edit_page"
+    form: ClassVar[Form] = Form("edit", "editing", "Prose only: append, or section + body, or old + new.")
+    lookup: _Lookup
+    _: KW_ONLY
+    append: Annotated[str | None, About("Markdown to add at the end, or at the end of `section`.")] = None
+    section: Annotated[
+        str | None, About("A heading, or Parent#Child. `body` replaces all under it, subsections too.")
+    ] = None
+    body: Annotated[str | None, About("The section's new text.", "Markdown.", from_file=True)] = None
+    old: Annotated[str | None, About("Text that occurs exactly once.")] = None
+    new: Annotated[str | None, About("What replaces `old`; may be empty.")] = None
+
+
+@dataclass(frozen=True)
+class DeletePage:
+    """Delete a page, and name the links and citations that it leaves dangling. Git keeps it."""
+
+    op: ClassVar[str] = "delete_page"
+    form: ClassVar[Form] = Form("delete", "editing", "The reply names what is left `dangling`.")
+    lookup: _Lookup
+
+
+@dataclass(frozen=True)
+class MergePages:
+    """Move a page's prose, claims and properties into another, delete it, and mend the links."""
+
+    op: ClassVar[str] = "merge_pages"
+    form: ClassVar[Form] = Form("merge", "merging", "For twins: all of `lookup` moves, and links follow.")
+    lookup: _Lookup
+    into: _Into
+
+
+@dataclass(frozen=True)
+class MoveClaim:
+    """Move a claim to another page. It keeps its id, history and disputes."""
+
+    op: ClassVar[str] = "move_claim"
+    form: ClassVar[Form] = Form("move", "moving_claims")
+    claim_id: _ClaimId
+    into: _Into
+
+
+@dataclass(frozen=True)
 class Dispute:
     """Record that two claims conflict: both become contested.
 
@@ -318,10 +368,14 @@ Op = (
     AddClaim
     | UpdateClaim
     | RetractClaim
+    | MoveClaim
     | CreatePage
+    | EditPage
     | CreateSynthesis
     | UpdateMetadata
     | RenamePage
+    | MergePages
+    | DeletePage
     | Dispute
     | Resolve
     | Dismiss

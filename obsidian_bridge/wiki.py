@@ -204,12 +204,12 @@ class Wiki:
         return self._calls.read(history, lookup, since=since, actor=actor, limit=limit, offset=offset)
 
     def belief_changes(
-        self, since: str, until: str | None = None, *, lookup: str | None = None
+        self, since: str, until: str | None = None, *, lookup: str | None = None, actor: str | None = None
     ) -> BeliefChanges:
-        """The net difference in claims between two dates or commits."""
+        """The net difference in claims between two dates or commits, or an `actor`'s part of it."""
         from obsidian_bridge.operations.history import belief_changes
 
-        return self._calls.read(belief_changes, since, until, lookup=lookup)
+        return self._calls.read(belief_changes, since, until, lookup=lookup, actor=actor)
 
     def digest(self, *, max_chars: int = 2800) -> DigestResult:
         """The most important claims, disputes and open questions, for an agent's prompt."""

@@ -210,6 +210,12 @@ class Catalogue(Tables):
     def signatures(self) -> dict[str, int]:
         return dict(self.db.execute("SELECT path, signature FROM files"))
 
+    def links_named(self, name: str) -> list[tuple[str, str]]:
+        """The page and the target of each link with this `link_name`, on hidden pages too."""
+        return list(
+            self.db.execute("SELECT path, target FROM links WHERE name = ? AND NOT is_source", (name,))
+        )
+
     def backlinks(self, page: Page, *, everything: bool = False) -> list[str]:
         """The other pages that link to this one or cite it."""
         rows = self.db.execute(

@@ -32,3 +32,10 @@ def dismissal_text(a: Claim, b: Claim) -> str:
 
 def dismissed_paths(vault: Vault) -> set[str]:
     return {f"{_FOLDER}/{file.name}" for file in (vault.root / _FOLDER).glob("*.txt")}
+
+
+def dismissed_with(vault: Vault, claim_id: str) -> set[str]:
+    """The ids that a dismissal pairs with this one, whether or not it has lapsed."""
+    texts = ((vault.read(path) or b"").decode(errors="replace") for path in dismissed_paths(vault))
+    pairs = (text.partition(" do not conflict.")[0].partition(" and ")[::2] for text in texts)
+    return {b if a == claim_id else a for a, b in pairs if claim_id in (a, b)}

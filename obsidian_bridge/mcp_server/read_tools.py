@@ -13,6 +13,7 @@ from obsidian_bridge.wiki import Wiki
 
 _USUAL_LINES = 200
 _MOST_EVENTS = 50  # more than fit in one reply
+_REPEATED = ("pageId", "pagePath", "ageDays")
 _Corpus = Literal["wiki", "memory", "all"]
 
 
@@ -20,13 +21,32 @@ def _wiki_get(wiki: Wiki, given: Json) -> Json:
     first, count = given.get("fromLine", 1), given.get("lineCount", _USUAL_LINES)
     parts = ("content", "claims", "backlinks", "frontmatter")
     pager = Pager(given.get("cursor"), *parts, roomy=count > _USUAL_LINES)
+    compact = given.get("compact", False)
     data = wiki.get(
-        given["lookup"], from_line=first, as_of=given.get("asOf"), corpus=given.get("corpus")
+        given["lookup"],
+        from_line=1 if compact else first,
+        as_of=given.get("asOf"),
+        corpus=given.get("corpus"),
     ).to_json()
+    if compact:
+        _make_compact(data, first)
     if matched := data.get("matchedClaimId"):  # it may be far down a long list
         data["claim"] = next(claim for claim in data["claims"] if claim["id"] == matched)
     lines, finish = _lines(data, "content", pager, count)
     return pager.reply(data, {"content": lines}, finish)
+
+
+def _make_compact(data: Json, first: int) -> None:
+    """Each claim once, and without what the page says for all. Lines count in the shorter text."""
+    from obsidian_bridge.pages.prose import without_claim_lines
+
+    shown = {claim["id"]: claim["text"] for claim in data["claims"]}
+    lines = without_claim_lines(data["content"] + "\n", shown).removesuffix("\n").split("\n")
+    data |= {"content": "\n".join(lines[first - 1 :]), "fromLine": first, "totalLines": len(lines)}
+    data["claims"] = [
+        {key: value for key, value in claim.items() if key not in _REPEATED and value not in (None, [])}
+        for claim in data["claims"]
+    ]
 
 
 def _memory_get(wiki: Wiki, given: Json) -> Json:
@@ -93,8 +113,7 @@ def _wiki_history(wiki: Wiki, given: Json) -> Json:
 WIKI_GET = Tool(
     "wiki_get",
     "Read a page",
-    "Read one page: its text, its claims with their ids, status, confidence and sources, the pages that link "
-    "to it, and its `revision`. Find pages with wiki_search first.",
+    "Read one page: its text, claims, backlinks and `revision`.",
     Arguments(
         Argument(
             "lookup",
@@ -103,11 +122,12 @@ WIKI_GET = Tool(
             True,
             ("id", "path", "page"),
         ),
-        Argument("fromLine", Count, "The first line of the body to show. Default 1.", also=("from",)),
+        Argument("compact", bool, "Give each claim once, not in `content` too. Use it."),
+        Argument("fromLine", Count, "Of the body. Default 1.", also=("from",)),
         Argument("lineCount", Count, f"Default {_USUAL_LINES}.", also=("lines", "limit")),
         Argument("asOf", Text, "A date or a commit: the page as it was then."),
-        Argument("corpus", _Corpus, "With `all`, a memory file is read if no page has the name."),
-        Argument("backend", Text, "Ignored: a page is always read from the vault."),
+        Argument("corpus", _Corpus, "`all` falls back to memory files."),
+        Argument("backend", Text, "Ignored."),
         CURSOR,
     ),
     _wiki_get,
@@ -116,7 +136,7 @@ WIKI_GET = Tool(
 MEMORY_GET = Tool(
     "memory_get",
     "Read a memory file",
-    "Read one of your memory files, or the lines of it that memory_search pointed to.",
+    "Read one of your memory files.",
     Arguments(
         Argument("path", Text, "Such as `MEMORY.md` or `memory/2026-04-01.md`.", required=True),
         Argument("from", Count, "The first line. Default 1.", also=("fromLine",)),
@@ -130,8 +150,7 @@ MEMORY_GET = Tool(
 WIKI_STATUS = Tool(
     "wiki_status",
     "Wiki status",
-    "Counts of pages, claims and disputes, whether you may write, and the state of search and sync. "
-    "Call it when another tool fails or warns.",
+    "Counts, whether you may write, and the state of search and sync. Call it when another tool fails.",
     Arguments(CURSOR),
     _wiki_status,
 )
@@ -139,12 +158,11 @@ WIKI_STATUS = Tool(
 WIKI_HISTORY = Tool(
     "wiki_history",
     "Who changed what",
-    "Who changed which claim, when and why, newest first, with the claim before and after. Use it to learn "
-    "why something is believed, to catch up on the owner's edits, or to find a commit to revert.",
+    "Who changed what, when and why, newest first, with each claim before and after.",
     Arguments(
-        Argument("lookup", Text, "A page or a claim id. Leave it out for the whole wiki.", also=("claimId",)),
+        Argument("lookup", Text, "A page or a claim id. Default: all.", also=("claimId",)),
         Argument("since", Text, "A date such as 2026-04-01, or a commit."),
-        Argument("actor", Text, "Only the changes of this writer."),
+        Argument("actor", Text, "Only this writer's."),
         Argument("limit", Count, "Default 20.", also=("maxResults",)),
         CURSOR,
     ),

@@ -17,6 +17,7 @@ from obsidian_bridge.dreaming.runs import Record, Run, load_record, save_record
 from obsidian_bridge.dreaming.sources import collect
 from obsidian_bridge.dreaming.words import content_words, wording
 from obsidian_bridge.errors import NotFoundError, UsageError
+from obsidian_bridge.memory.workspace import Workspace
 from obsidian_bridge.results.dreaming import DreamResult, ExplainResult, UndoResult
 from obsidian_bridge.session.context import Context
 
@@ -27,7 +28,10 @@ _PLACE = re.compile(r"(.+\.md)(?::|#L)(\d{1,9})(?:-L?\d+)?", re.IGNORECASE)
 
 
 def dream(ctx: Context, *, apply: bool = False) -> DreamResult:
-    require_workspace(ctx)
+    workspace = ctx.part(Workspace)
+    if not workspace.exists:
+        ctx.warn(f"There is nothing to do. {workspace.missing_notice()}")
+        return DreamResult(applied=apply)
     if not apply:
         return _result(plan_promotion(ctx, load_record(ctx), read_text(ctx, MEMORY)), applied=False)
     with writing_memory(ctx):

@@ -49,19 +49,46 @@ def history(
     return ask(ctx, question)
 
 
-def belief_changes(ctx: Context, since: str, until: str | None, *, lookup: str | None) -> BeliefChanges:
+def belief_changes(
+    ctx: Context, since: str, until: str | None, *, lookup: str | None, actor: str | None = None
+) -> BeliefChanges:
     def question(reader: HistoryReader) -> BeliefChanges:
         old, new = commit_at_start(reader, since), commit_at_end(reader, until or "HEAD")
         if old and (new is None or reader.log.position[old.id] < reader.log.position[new.id]):
             raise UsageError("bad-range", f"`{since}` comes after `{until}`.", "Give the earlier one first.")
         place = locate(reader, lookup) if lookup else None
-        changes = (
-            [_belief_change(ctx, change) for change in net_changes(reader, old, new, place)] if new else []
-        )
+        found = net_changes(reader, old, new, place) if new else []
+        if new and actor and actor.strip():
+            found = _made_by(reader, actor, old, new, found)
+        changes = [_belief_change(ctx, change) for change in found]
         first, last = (Moment(commit.id, commit.date) if commit else None for commit in (old, new))
         return BeliefChanges(since=first, until=last, changes=changes)
 
     return ask(ctx, question)
+
+
+def _made_by(
+    reader: HistoryReader, actor: str, old: Commit | None, new: Commit, changes: list[NetChange]
+) -> list[NetChange]:
+    """Those in which the actor had a part, whoever else changed the claim too."""
+    between = reader.log.ancestors(new) - (reader.log.ancestors(old) if old else set())
+    is_by = _is_by(reader, name_key(actor))
+    touched = {
+        (claim.id, mark)  # many pages may have a `c1`, and a claim may have moved since
+        for change in vault_changes(reader, lambda commit: commit.id in between and is_by(commit))
+        if isinstance(change, Change) and change.claim
+        for claim in filter(None, (change.claim.before, change.claim.after))
+        for mark in (change.edit.page_id, claim.text)
+    }
+    return [
+        change
+        for change in changes
+        if any(
+            (side.claim.id, mark) in touched
+            for side in filter(None, (change.before, change.after))
+            for mark in (side.page_id, side.claim.text)
+        )
+    ]
 
 
 def _changes(

@@ -97,7 +97,7 @@ def read_block(text: str, name: str) -> str | None:
 def write_block(text: str, name: str, content: str, heading: str | None) -> str:
     """Replaces the block's content, or appends the block under `heading` (`Notes` or `## Notes`)."""
     newline = newline_of(text)
-    content = with_newlines(_self_contained(content), newline)
+    content = with_newlines(self_contained(content), newline)
     if block := find_block(text, name):
         return text[: block.opening.end] + content + text[block.closing.start :]
     return append_block(text, name, content, heading)
@@ -119,7 +119,7 @@ def append_block(text: str, name: str, lines: str, heading: str | None) -> str:
     return f"{text}<!-- {name}:start -->{newline}{lines}<!-- {name}:end -->{newline}"
 
 
-def _self_contained(content: str) -> str:
+def self_contained(content: str) -> str:
     """Whole lines that cannot end the block early, nor hide its end in a fence."""
     content = inert(content)
     if content and not content.endswith("\n"):

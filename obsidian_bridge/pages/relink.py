@@ -20,44 +20,53 @@ from obsidian_bridge.pages.yaml.edit import rewrite_frontmatter
 from obsidian_bridge.pages.yaml.read import Node
 
 NewTarget = Callable[[str], str | None]
+# Takes a target and a fragment, and gives both anew.
+NewPlace = Callable[[str, str], tuple[str, str] | None]
 
 _SOURCE_KEYS = {fold_key(key) for key in (*KEYS["sources"], *EVIDENCE_SOURCE_KEYS, "evidence")}
 
 
 def retarget(page: Page, new_target: NewTarget) -> str:
     """Rewrites each target for which the callback gives a new one. Labels and fragments stay."""
+    return repoint(page, lambda old, part: (new, part) if old and (new := new_target(old)) else None)
+
+
+def repoint(page: Page, new_place: NewPlace) -> str:
+    """`retarget`, for links within the page too, and for a `^block` that gets another name."""
     require_writable(page)
     body = find_fence(page.text).body
-    text = page.text[:body] + _in_markdown(page.text[body:], new_target)
+    text = page.text[:body] + _in_markdown(page.text[body:], new_place)
     pairs = read_frontmatter(text).pairs or {}
-    fields = {key: _in_node(node, new_target, fold_key(key) == "claims") for key, (_, node) in pairs.items()}
+    fields = {key: _in_node(node, new_place, fold_key(key) == "claims") for key, (_, node) in pairs.items()}
     text = rewrite_frontmatter(text, fields)
     return (
         _with_block_in_step(page.path, text) if page.claims_block == "agrees" and text != page.text else text
     )
 
 
-def _in_markdown(text: str, new_target: NewTarget) -> str:
+def _in_markdown(text: str, new_place: NewPlace) -> str:
     edits = []
     for link in find_links(without_code(text)):
-        if link.target and BLANK not in link.target and (new := new_target(link.target)):
-            edits.append((link.start, link.end, write_target(new, link.wiki)))
+        if BLANK not in link.target and (new := new_place(link.target, link.fragment)):
+            edits.append((link.start, link.end, write_target(new[0], link.wiki)))
+            if new[1] != link.fragment and text.startswith(f"#{link.fragment}", link.end):
+                edits.append((link.end + 1, link.end + 1 + len(link.fragment), new[1]))
     return splice(text, edits)
 
 
-def _in_node(node: Node, new_target: NewTarget, in_claims: bool, key: str = "") -> Any:
+def _in_node(node: Node, new_place: NewPlace, in_claims: bool, key: str = "") -> Any:
     if node.pairs is not None:
-        return {name: _in_node(value, new_target, in_claims, name) for name, (_, value) in node.pairs.items()}
+        return {name: _in_node(value, new_place, in_claims, name) for name, (_, value) in node.pairs.items()}
     text = text_of(node)
     if text is None:
-        return [_in_node(item, new_target, in_claims, key) for item in node.items] or node.value
+        return [_in_node(item, new_place, in_claims, key) for item in node.items] or node.value
     new = text
     if in_claims and fold_key(key) in _SOURCE_KEYS and not whole_link(text.strip()):
-        target = source_target(text)
-        if target and not is_url(text) and (moved := new_target(target)):
-            new = moved + "".join(text.partition("#")[1:])
+        target, (_, mark, fragment) = source_target(text), text.partition("#")
+        if target and not is_url(text) and (moved := new_place(target, fragment)):
+            new = mark.join(moved)
     elif whole_link(text.strip()) or (in_claims and re.search(r"\]\]|\]\(", text)):
-        new = _in_markdown(text, new_target)  # a claim's words are shown in the body, where links work
+        new = _in_markdown(text, new_place)  # a claim's words are shown in the body, where links work
     return node.value if new == text else new
 
 

@@ -88,7 +88,7 @@ def _choose(link: str, candidates: list[tuple[str, str]], folder: str) -> str | 
     return min(ranked)[2] if ranked else None
 
 
-def _heading_key(text: str) -> str:
+def heading_key(text: str) -> str:
     return " ".join(_HEADING_PUNCTUATION.sub(" ", _fold(text)).split())
 
 
@@ -97,10 +97,10 @@ def has_fragment(page: Page, fragment: str) -> bool:
     if fragment.startswith("^"):
         block = fragment[1:].lower()
         return block in page.block_ids or any(claim_anchor(claim.id) == block for claim in page.claims)
-    wanted = [_heading_key(part) for part in fragment.split("#") if part.strip()]
+    wanted = [heading_key(part) for part in fragment.split("#") if part.strip()]
     level = 0
     for heading in page.headings:
-        if wanted and heading.level > level and _heading_key(heading.text) == wanted[0]:
+        if wanted and heading.level > level and heading_key(heading.text) == wanted[0]:
             level = heading.level
             del wanted[0]
     return not wanted
@@ -122,3 +122,10 @@ def format_link(
         suffix = ""
     shown = re.sub(r"[\\\[\]`|]", r"\\\g<0>", label or stem_of(to_path))
     return f"[{shown}]({write_target(relative, wiki=False)}{suffix})"
+
+
+def link_target(to_path: str, from_path: str, render_mode: RenderMode) -> str:
+    """What a link on the page at `from_path` must say to lead to the file."""
+    if render_mode == "obsidian":
+        return without_extension(to_path)
+    return posixpath.relpath(f"/{to_path}", f"/{posixpath.dirname(from_path)}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from obsidian_bridge.results.base import Result, optional
 from obsidian_bridge.results.claims import ClaimInfo
@@ -25,6 +26,16 @@ class RelatedClaim(ClaimInfo):
     """A live claim that is near to a written one. Whether the two conflict is for the reader to say."""
 
     to: str  # the written claim's id
+
+
+@dataclass(frozen=True)
+class Dangling:
+    """A link or a citation, on the page at `path`, that led to a deleted page."""
+
+    kind: Literal["link", "citation"]
+    path: str
+    line: int | None = optional()
+    claim_id: str | None = optional()
 
 
 @dataclass(frozen=True)
@@ -51,6 +62,7 @@ class ApplyResult(Result):
     related: list[RelatedClaim] = field(default_factory=list)  # for each written claim, the nearest first
     advice: str | None = optional()  # what to do about `related`
     removed_claims: list[ClaimInfo] = field(default_factory=list)
+    dangling: list[Dangling] | None = optional()  # given when a page is deleted
     steps: list[Step] | None = optional()
     diff: str | None = optional()
     pending: list[str] | None = optional()  # the proposals that wait for the owner instead; none on a dry run

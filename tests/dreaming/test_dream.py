@@ -347,7 +347,10 @@ def test_the_commands(recalled, cli):
     assert cli("dream", "--apply", "--json").json["promoted"][0]["text"] == FACT
     assert f"Removed: {FACT}" in cli("dream", "undo").out
     shutil.rmtree(recalled.root)
-    assert cli("dream", "--json").json["error"]["code"] == "workspace-missing"
+    idle = cli("dream", "--apply", "--json")
+    assert (idle.status, idle.json["promoted"]) == (0, []) and "nothing to do" in idle.json["warnings"][0]
+    assert not recalled.root.exists()
+    assert cli("dream", "undo", "--json").json["error"]["code"] == "workspace-missing"
 
 
 def test_a_note_with_old_mac_line_ends(agent):

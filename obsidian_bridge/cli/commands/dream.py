@@ -83,6 +83,8 @@ def _render_dream(out: Console, result: DreamResult) -> None:
         out.print("Nothing was promoted. DREAMS.md lists what was held.")
     elif result.promoted:
         out.print("This was a preview. `obsidian-bridge dream --apply` writes it.")
+    elif not result.facts:
+        out.print("Nothing to do: no facts were found in the agent's daily notes.")
     elif result.recalls:
         out.print("Nothing to promote.")
     else:

@@ -36,13 +36,14 @@ def diff_command(
     since: str,
     until: Annotated[str | None, Argument()] = None,
     lookup: Annotated[str | None, Option("--of", metavar="LOOKUP", help="Only this page or claim.")] = None,
+    actor: Annotated[str | None, Option(metavar="NAME", help="Only claims that this writer changed.")] = None,
 ) -> None:
     """Show what changed in the vault's beliefs.
 
     SINCE and UNTIL are dates or commits; UNTIL is the last commit unless given. `diff March March`
     covers that month.
     """
-    show(open_wiki().belief_changes(since, until, lookup=lookup), _render_diff)
+    show(open_wiki().belief_changes(since, until, lookup=lookup, actor=actor), _render_diff)
 
 
 def _render_history(out: Console, result: HistoryResult) -> None:

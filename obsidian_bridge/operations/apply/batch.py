@@ -10,15 +10,18 @@ from obsidian_bridge import ops
 from obsidian_bridge.approval.writes import apply_or_propose
 from obsidian_bridge.changes.added_text import DISARMED, gains_secret
 from obsidian_bridge.changes.draft import Draft, Target
+from obsidian_bridge.changes.message import PageChange
 from obsidian_bridge.changes.transaction import Applied
 from obsidian_bridge.errors import UsageError, WikiError
 from obsidian_bridge.git.sync_state import read_sync_state
 from obsidian_bridge.index.catalogue import PlacedClaim
+from obsidian_bridge.operations.apply.citations import check_citations, dangling
 from obsidian_bridge.operations.apply.settling import settle_after_change
+from obsidian_bridge.operations.apply.written_links import with_links
 from obsidian_bridge.pages.claims.validity import overlap
+from obsidian_bridge.pages.model import Claim, Page
 from obsidian_bridge.pages.names import revision_of
-from obsidian_bridge.pages.resolve import is_url
-from obsidian_bridge.results.apply import ApplyResult, Step, WriteConflict
+from obsidian_bridge.results.apply import ApplyResult, Dangling, Step, WriteConflict
 from obsidian_bridge.session.claim_info import claim_info
 from obsidian_bridge.session.context import Context
 from obsidian_bridge.text.credentials import live_credentials
@@ -42,6 +45,9 @@ def apply(
     names = {op.op for op in operations}
     name = operations[0].op if len(operations) == 1 or names in ({"approve"}, {"reject"}) else "batch"
 
+    deletes = any(isinstance(op, ops.DeletePage) for op in operations)
+    left_dangling: list[Dangling] = []
+
     def plan(draft: Draft) -> list[Target]:
         targets = stage_all(draft, operations)
         if len(operations) > 1:
@@ -50,6 +56,11 @@ def apply(
             _check_revision(draft, targets[0], expect)
         if ctx.policy.is_agent:
             _require_no_secret(draft, reason or "")
+        if deletes:  # while the catalogue still has the pages
+            gone = [
+                t.path for op, t in zip(operations, targets, strict=True) if isinstance(op, ops.DeletePage)
+            ]
+            left_dangling[:] = [each for path in filter(None, gone) for each in dangling(draft, path)]
         return targets
 
     applied = apply_or_propose(
@@ -59,6 +70,7 @@ def apply(
     path = steps[0].page_path
     # After a dry run or a no-op it is the revision on disk, which `expect` can then be given.
     data = path and (applied.draft.read if applied.changed and not dry_run else applied.draft.on_disk)(path)
+    claims = _claims_changed(applied.pages)
     result = ApplyResult(
         changed=applied.changed,
         operation=name,
@@ -69,15 +81,17 @@ def apply(
         revision=revision_of(data) if isinstance(data, bytes) else None,
         dry_run=dry_run,
         removed_claims=[
-            claim_info(ctx, PlacedClaim.on(change.page, claim.before))
-            for change in applied.pages
-            for claim in change.claims
-            if claim.before and not claim.after
+            claim_info(ctx, PlacedClaim.on(page, old)) for page, old, new in claims if old and not new
         ],
+        dangling=left_dangling if deletes else None,
         steps=steps if len(steps) > 1 else None,
         diff=applied.draft.diff() if dry_run else None,
         pending=applied.pending,
     )
+    if applied.changed:
+        _warn_of_dangling(ctx, left_dangling)
+        with ctx.optional("The sources of the change were not checked"):
+            check_citations(applied.draft, ((page, old, new) for page, old, new in claims if new))
     if applied.changed and not dry_run:
         _follow_up(ctx, applied, result)
     return result
@@ -112,10 +126,10 @@ def _numbered(draft: Draft, op: ops.Op, number: int, total: int) -> Target:
 
 def _stage(draft: Draft, op: ops.Op) -> Target:
     family = import_module(f"obsidian_bridge.operations.apply.{op.form.family}")
-    inert = disarm_all(op, but=("lookup", "into", "old"))  # those name what is there already
+    inert = disarm_all(op, but=("lookup", "into", "old", "section"))  # those name what is there already
     if inert != op:
         draft.ctx.warn(DISARMED)
-    target: Target = getattr(family, op.op)(draft, inert)
+    target: Target = getattr(family, op.op)(draft, with_links(draft, inert))
     return target
 
 
@@ -126,6 +140,10 @@ def _require_no_secret(draft: Draft, reason: str) -> None:
 
 
 def _check_revision(draft: Draft, target: Target, expected: str) -> None:
+    """What moves between two pages may be guarded by the revision of either."""
+    there = draft.on_disk(target.path) if target.path else None
+    if there is not None and revision_of(there) == expected.strip():
+        return
     path = target.moved_from or target.path
     data = draft.on_disk(path) if path else None
     if data is None or revision_of(data) != expected.strip():
@@ -140,13 +158,13 @@ def _check_revision(draft: Draft, target: Target, expected: str) -> None:
 def _step(applied: Applied[list[Target]], op: ops.Op, target: Target) -> Step:
     draft, path = applied.draft, target.path
     page = (draft.staged_pages.get(path) or draft.ctx.catalogue.row(path)) if path else None
+    page = page or next((change.before for change in applied.pages if change.page.path == path), None)
     return Step(op.op, page.id if page else None, path, target.claim_id)
 
 
 def _follow_up(ctx: Context, applied: Applied[list[Target]], result: ApplyResult) -> None:
     """The change has landed; nothing here may make it look failed."""
     with ctx.optional("The change is saved, but was not checked against other claims"):
-        _warn_of_missing_sources(ctx, applied)
         if written := _written_claims(ctx, applied):
             from obsidian_bridge.operations.apply.related import ADVICE, related_claims
 
@@ -159,30 +177,36 @@ def _follow_up(ctx: Context, applied: Applied[list[Target]], result: ApplyResult
             result.unpushed = state.unpushed
             ctx.warn(f"Commits not pushed: {state.unpushed}. The last sync failed: {cause}")
     obsidian = ctx.settings.obsidian
-    if obsidian.enabled and obsidian.open_after_write and result.page_path:
+    if obsidian.enabled and obsidian.open_after_write and result.page_path and result.revision:
         from obsidian_bridge.operations.obsidian import obsidian_open
 
         with ctx.optional("The change is saved, but Obsidian did not open it"):
             obsidian_open(ctx, result.page_path)
 
 
-def _warn_of_missing_sources(ctx: Context, applied: Applied[list[Target]]) -> None:
-    for change in applied.pages:
-        for claim in change.claims:
-            known = claim.before.sources if claim.before else ()
-            for source in claim.after.sources if claim.after else ():
-                if source not in known and not is_url(source):
-                    path = ctx.catalogue.resolver.resolve_source(source, change.page.path)
-                    if path is None or ctx.policy.hides(path):
-                        ctx.warn(f"The source `{source}` is not in the vault. Ingest it, or cite a URL.")
+def _claims_changed(pages: Sequence[PageChange]) -> list[tuple[Page, Claim | None, Claim | None]]:
+    """Each with its page, as it was and as it is. One that moved is neither removed nor new."""
+    changed = [(change.page, claim.before, claim.after) for change in pages for claim in change.claims]
+    left = {old.text: old for _, old, new in changed if old and not new}
+    came = {new.text for _, old, new in changed if new and not old}
+    return [
+        (page, old or left.get(new.text), new) if new else (page, old, None)
+        for page, old, new in changed
+        if new or (old and old.text not in came)
+    ]
+
+
+def _warn_of_dangling(ctx: Context, found: Sequence[Dangling]) -> None:
+    if paths := list(dict.fromkeys(each.path for each in found)):
+        more = f" and {len(paths) - 10:,} more" if paths[10:] else ""
+        ctx.warn(f"Links or citations are left dangling in {', '.join(paths[:10])}{more}.")
 
 
 def _written_claims(ctx: Context, applied: Applied[list[Target]]) -> list[PlacedClaim]:
     written = [
-        PlacedClaim.on(change.page, claim.after)
-        for change in applied.pages
-        for claim in change.claims
-        if claim.after and (claim.before is None or claim.before.text != claim.after.text)
+        PlacedClaim.on(page, new)
+        for page, old, new in _claims_changed(applied.pages)
+        if new and (old is None or old.text != new.text)
     ]
     if len(written) > _MOST_CHECKED_CLAIMS:
         ctx.warn(

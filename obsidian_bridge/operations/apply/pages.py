@@ -8,6 +8,7 @@ from typing import Any
 from obsidian_bridge.changes.draft import Draft, Target
 from obsidian_bridge.errors import UsageError, WikiError
 from obsidian_bridge.operations.apply.claims import replace_all_claims
+from obsidian_bridge.operations.apply.placing import place_page
 from obsidian_bridge.operations.apply.summary import with_typed_text_in_notes
 from obsidian_bridge.ops import CreatePage, CreateSynthesis, PageFields, UpdateMetadata
 from obsidian_bridge.pages.blocks import GENERATED, HUMAN, inert, write_block
@@ -79,7 +80,7 @@ def _titled(draft: Draft, kind: Kind, title: str) -> Page | None:
 
 
 def _start_page(draft: Draft, kind: Kind, title: str, body: str) -> str:
-    path, page_id = draft.free_place(kind, title)
+    path, page_id = place_page(draft, kind, title)
     heading = "" if body.startswith("# ") else f"# {inert(title)}"
     text = "\n\n".join(filter(None, (heading, body))) + "\n"
     draft.write(path, new_page({"pageType": kind, "id": page_id, "title": title}, text))

@@ -6,7 +6,7 @@ from obsidian_bridge.approval import proposals
 from obsidian_bridge.changes.draft import Draft, Target
 from obsidian_bridge.history.undo_commit import Undo, plan_undo
 from obsidian_bridge.lint.dispute_records import FOLDER, read_records
-from obsidian_bridge.operations.apply.rename import mend_links
+from obsidian_bridge.operations.apply.link_mending import mend_links
 from obsidian_bridge.operations.apply.settling import keep_contested
 from obsidian_bridge.ops import Revert
 from obsidian_bridge.pages.model import Page

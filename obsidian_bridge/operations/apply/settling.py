@@ -48,7 +48,7 @@ def settle_records(draft: Draft, claim_ids: Collection[str] | None, *, gone_coun
 
     Without `gone_counts`, a claim that cannot be found may only be out of sight, and its dispute stays.
     """
-    records, locate = _records(draft), locator(draft.ctx, draft.staged_pages)
+    records, locate = staged_records(draft), locator(draft.ctx, draft.staged_pages)
     own = [r for r in records.values() if claim_ids is None or any(p.claim in claim_ids for p in r)]
     involved = {party.claim for record in own for party in record}
     disputed: set[_Key] = set()
@@ -140,7 +140,7 @@ def _opponents(draft: Draft, page: Page, claim: Claim) -> Iterator[Located]:
                 yield on, other
 
 
-def _records(draft: Draft) -> dict[str, Record]:
+def staged_records(draft: Draft) -> dict[str, Record]:
     staged = {change.path for change in draft.changes() if change.path.startswith(FOLDER)}
     return read_records(record_paths(draft.ctx.vault) | staged, draft.read)
 

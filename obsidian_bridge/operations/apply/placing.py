@@ -1,0 +1,56 @@
+"""Names a new page's file so that it takes no link from another, and gets those that wait for it."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import unicodedata
+from itertools import chain, count
+
+from obsidian_bridge.changes.draft import Draft
+from obsidian_bridge.operations.apply.link_mending import files_named, staged_files
+from obsidian_bridge.pages.model import Kind
+from obsidian_bridge.pages.names import kind_of, portability_problem, stem_of
+from obsidian_bridge.pages.resolve import link_name
+from obsidian_bridge.session.lookup import pages_named
+
+_LONGEST_STEM_BYTES = 120
+
+
+def place_page(draft: Draft, kind: Kind, title: str) -> tuple[str, str]:
+    """Its path and its id. Pages that already go by the name are named in a warning."""
+    path, page_id = draft.free_place(kind, title)
+    folder, stem, staged = posixpath.dirname(path), stem_of(path), staged_files(draft)
+    named = pages_named(draft.ctx, title, draft.staged_pages)
+    namesakes = [page.path for page in named if not page.generated and page.kind != "source"]
+    rivals = files_named(draft, staged, link_name(stem))
+    namesakes += [rival for rival in rivals if kind_of(rival) == "note" and not draft.ctx.policy.hides(rival)]
+    if namesakes and kind != "source":
+        draft.ctx.warn(
+            f"`{title}` is also the name of {', '.join(list(dict.fromkeys(namesakes))[:5])}. "
+            "If that is the same thing, merge the new page into it."
+        )
+    as_typed = unicodedata.normalize("NFC", title)
+    is_awaited = link_name(as_typed) != link_name(stem) and _is_linked(draft, as_typed)
+    if is_awaited and fits_a_file(as_typed) and not files_named(draft, staged, link_name(as_typed)):
+        return f"{folder}/{as_typed}.md", page_id
+    if rivals and (any(kind_of(rival) == "note" for rival in rivals) or _is_linked(draft, stem, hidden=True)):
+        stems = chain([f"{stem}-{kind}"], (f"{stem}-{kind}-{number}" for number in count(2)))
+        stem = next(free for free in stems if not files_named(draft, staged, link_name(free)))
+    return f"{folder}/{stem}.md", page_id
+
+
+def fits_a_file(title: str) -> bool:
+    unfit = portability_problem(title) or re.search(r"(?i)^\.|[/`]|^index$", title)
+    return not unfit and len(title.encode(errors="replace")) <= _LONGEST_STEM_BYTES
+
+
+def _is_linked(draft: Draft, name: str, *, hidden: bool = False) -> bool:
+    """Whether some link gives this name and no folder."""
+    links = draft.ctx.catalogue.links_named(link_name(name))
+    links += [(page.path, link.target) for page in draft.staged_pages.values() if page for link in page.links]
+    return any(
+        "/" not in target and link_name(target) == link_name(name)
+        for path, target in links
+        if hidden or not draft.ctx.policy.hides(path)
+    )
