@@ -8,6 +8,7 @@ from datetime import timedelta
 
 from obsidian_bridge.changes.draft import Draft
 from obsidian_bridge.changes.transaction import apply_change
+from obsidian_bridge.conflicts.neighbour_store import is_live
 from obsidian_bridge.lint.dismissals import dismissal_path
 from obsidian_bridge.lint.dispute_records import (
     FOLDER,
@@ -57,7 +58,7 @@ def settle_records(draft: Draft, claim_ids: Collection[str] | None, *, gone_coun
         if involved.isdisjoint(party.claim for party in record):
             continue
         sides = [side for party in record if (side := locate(party))]
-        live = [(page, claim) for page, claim in sides if _is_live(claim)]
+        live = [(page, claim) for page, claim in sides if is_live(claim)]
         dismissed = len(live) == 2 and _is_dismissed(draft, live[0][1], live[1][1])
         if (len(live) == 2 and not dismissed) or (len(sides) < 2 and not gone_counts):
             disputed |= {(page.path, claim.id) for page, claim in live}
@@ -84,12 +85,12 @@ def settle_after_change(draft: Draft) -> None:
     losers = []
     for page in draft.ctx.catalogue.pages(draft.staged_pages):
         now = draft.staged_pages[page.path]
-        live = {claim.id for claim in (now.claims if now else ()) if _is_live(claim)}
+        live = {claim.id for claim in (now.claims if now else ()) if is_live(claim)}
         losers += [(page, c) for c in page.claims if c.status == "contested" and c.id not in live]
     if losers:
         locate = locator(draft.ctx, draft.staged_pages)
         now_at = [locate(Party(claim.id, page.id)) for page, claim in losers]
-        losers = [old for old, now in zip(losers, now_at, strict=True) if not (now and _is_live(now[1]))]
+        losers = [old for old, now in zip(losers, now_at, strict=True) if not (now and is_live(now[1]))]
         settle_records(draft, {claim.id for _, claim in losers})
         _settle_unrecorded(draft, losers[:_MOST_LOSERS])
 
@@ -136,7 +137,7 @@ def _opponents(draft: Draft, page: Page, claim: Claim) -> Iterator[Located]:
     for path, claim_id in dict.fromkeys(keys):
         on = draft.staged_pages.get(path, draft.ctx.catalogue.page(path, text=False))
         for other in on.claims if on and (path, claim_id) != (page.path, claim.id) else ():
-            if on and other.id == claim_id and _is_live(other) and not _is_dismissed(draft, claim, other):
+            if on and other.id == claim_id and is_live(other) and not _is_dismissed(draft, claim, other):
                 yield on, other
 
 
@@ -156,7 +157,3 @@ def _are_rivals(a: Claim, b: Claim) -> bool:
 
 def _is_dismissed(draft: Draft, a: Claim, b: Claim) -> bool:
     return draft.read(dismissal_path(a, b)) is not None
-
-
-def _is_live(claim: Claim) -> bool:
-    return claim.status != "stale" and not claim.superseded_by
