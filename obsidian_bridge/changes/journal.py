@@ -22,6 +22,8 @@ from obsidian_bridge.vault.atomic import (
     swap,
     write_atomic,
 )
+from obsidian_bridge.vault.folder import CONFIG_FILE, STATE_FOLDER
+from obsidian_bridge.vault.walk import is_listed_page
 
 # The journal's name says which way recovery goes, since a rename works even on a full disk.
 _TO_FINISH = "journal"
@@ -61,12 +63,19 @@ def land(
             ctx.warn(f"{file.path} is ignored by Git, so the change to it has no history.")
     if ctx.repo.is_detached:
         ctx.warn(f"{DETACHED} {DETACHED_HINT}")
-    message = seal(ctx.repo.filters, message, paths - ignored)
+    message = seal(ctx.repo.filters, message, _spoken_of(ctx, paths - ignored))
     entry = _Entry(_removals_first(files), sorted(paths - ignored), message, author, ctx.repo.head())
     with _journalled(ctx, entry, _TO_FINISH):
         commit = _commit(ctx, entry, entry.paths)
     advance_mark(ctx, entry.head, commit)
     return commit
+
+
+def _spoken_of(ctx: Context, paths: set[str]) -> set[str]:
+    """The reason for one of our records, such as a dismissal, may quote any page."""
+    if any(path.startswith(f"{STATE_FOLDER}/") and path != CONFIG_FILE for path in paths):
+        return paths.union(filter(is_listed_page, ctx.catalogue.signatures()))
+    return paths
 
 
 def land_commit(ctx: Context, files: Sequence[FileChange], target: str) -> None:

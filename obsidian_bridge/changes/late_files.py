@@ -22,6 +22,7 @@ _MARK = "on-disk-"
 
 
 class Arrival(NamedTuple):
+    head: str | None
     is_foreign: bool = False  # `.git` was written on another device
     restored: int = 0
 
@@ -44,15 +45,15 @@ def restore_late_files(ctx: Context) -> Arrival:
     repo, mark = ctx.repo, _mark_file(ctx)
     level, head = _marked(mark), repo.head()
     if not level or not head or level == head:
-        return Arrival()
+        return Arrival(head)
     if repo.attempt("merge-base", "--is-ancestor", "--", level, head).status != 0:
-        return Arrival()
+        return Arrival(head)
     # Git's index notes each file's inode, which differs from device to device.
     is_foreign = bool(repo.run("diff-files", "--name-only", "--", CONFIG_FILE))
     is_foreign = is_foreign and not repo.dirty_paths([CONFIG_FILE])
     by_hand = repo.run("rev-list", "-1", "--invert-grep", "--grep=^Wiki-Op: ", f"{level}..{head}", "--")
     if by_hand and not is_foreign:  # `git rm --cached`, for one, also commits what is not on disk
-        return Arrival()
+        return Arrival(head)
 
     changes = {
         path.removeprefix(repo.prefix): change
@@ -78,7 +79,7 @@ def restore_late_files(ctx: Context) -> Arrival:
             f"Git's history arrived before {len(late)} of its files, which were brought up to date. "
             "Keep `.git` out of file sync."
         )
-    return Arrival(is_foreign, len(late))
+    return Arrival(head, is_foreign, len(late))
 
 
 def _holds(file: Path, data: bytes | None) -> bool:

@@ -46,7 +46,7 @@ def record_edits(ctx: Context, allow: Collection[str] = ()) -> list[str]:
                 if merge_stale_edits(ctx, gate.passed, own_history=not arrival.is_foreign):
                     gate = Gate(ctx, allow)
                 _record(ctx, gate, commits)
-                mark_level(ctx, ctx.repo.head())
+                mark_level(ctx, commits[-1] if commits else arrival.head)
                 break
             except FileChangedError:
                 ctx.refresh()

@@ -15,7 +15,7 @@ from obsidian_bridge.git.file_log import Step, steps_by_path
 from obsidian_bridge.git.lineage import last_commits
 from obsidian_bridge.git.text_merge import merge_text
 from obsidian_bridge.pages.claims.diff import diff_claims
-from obsidian_bridge.pages.merge.descent import Wording, may_descend
+from obsidian_bridge.pages.merge.descent import Wording, distance, may_descend
 from obsidian_bridge.pages.names import revision_of
 from obsidian_bridge.pages.parse import parse_page
 from obsidian_bridge.session.context import Context
@@ -58,16 +58,16 @@ class _Edit:
         return self.claims_differ or not self.last_words.lines <= self.saved_words.lines
 
     @cached_property
-    def _distance(self) -> int:
-        return self.saved_words.distance(self.last_words)
+    def _distance(self) -> tuple[int, int]:
+        return distance(self.saved_words, self.last_words, claims_differ=self.claims_differ)
 
     def consider(self, version: bytes, unseen: list[Step]) -> None:
         """Of two that are as near, the first to be considered stays."""
         words = Wording(version)
         if may_descend(self.saved_words, words, self.last_words, claims_differ=self.claims_differ) and (
-            (distance := self.saved_words.distance(words)) < self._distance
+            (far := distance(self.saved_words, words, claims_differ=self.claims_differ)) < self._distance
         ):
-            self.base, self.unseen, self._distance = version, unseen, distance
+            self.base, self.unseen, self._distance = version, unseen, far
 
 
 def merge_stale_edits(ctx: Context, dirty: Collection[str], *, own_history: bool = True) -> bool:

@@ -95,6 +95,7 @@ def _clone(ctx: Context, url: str) -> None:
             return
         raise WikiError("not-empty", f"{root} is not empty.", "Clone into a new folder.")
     clone(url, ctx.vault)
+    repo.filters.require_installed(repo.filters.names([CONFIG_FILE]))  # or the settings are ciphertext
     if repo.run("rm", "-r", "--ignore-unmatch", "--", *(f":(icase){folder}" for folder in DEVICE_FOLDERS)):
         subject = "Stop tracking files that belong to one device"
         repo.run("commit", "--quiet", "--message", subject, env=repo.identity_env(repo.person))

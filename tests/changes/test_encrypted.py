@@ -83,6 +83,21 @@ def test_merge(wiki, other, remote, git, by_git):
     assert_hidden(remote, "birch", "chimney", "degrees", "yard")
 
 
+def test_the_reason_for_a_dismissal_is_sealed_too(wiki, remote):
+    wiki.apply(ops.Dismiss(["c-heat", "c-door"]), reason="Degrees are not doors")
+    wiki.sync()
+    assert wiki.history().events[0].reason == "Degrees are not doors"
+    assert_hidden(remote, "Degrees")
+
+
+def test_cloning_encrypted_settings_names_the_cause(wiki, write, git, device, remote):
+    write(".gitattributes", ENCRYPTED + "*.yaml filter=git-crypt\n")
+    git("add", "--renormalize", ".")
+    wiki.sync()
+    with pytest.raises(WikiError, match="git-crypt unlock"):
+        device("locked")
+
+
 def test_a_locked_clone_commits_nothing_in_the_clear(device, remote):
     locked = device("locked")
     with pytest.raises(WikiError, match="git-crypt") as refusal:

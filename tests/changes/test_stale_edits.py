@@ -49,6 +49,18 @@ def test_a_window_that_never_reloads(wiki, kiln, write, git, newline):
         assert "Wiki-Claim" not in git("log", "-1", "--format=%B")
 
 
+def test_a_second_stale_save_that_reaches_another_device(wiki, other):
+    window = read(wiki.path / PATH).replace("yard.", "yard. " + "It is tall and very old. " * 30)
+    add_birch(wiki)
+    (wiki.path / PATH).write_text(window, encoding="utf-8")
+    wiki.sync()
+    other.sync()
+    (other.path / PATH).write_text(window + "\nIt smokes.\n", encoding="utf-8")
+    other.sync()
+    assert BIRCH in texts(other)
+    assert read(other.path / PATH).count("It is tall") == 30
+
+
 def test_the_old_window_still_edits_claims(wiki, kiln, write):
     window = read(kiln)
     add_birch(wiki)

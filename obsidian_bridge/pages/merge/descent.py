@@ -9,6 +9,7 @@ from obsidian_bridge.pages.frontmatter import find_fence
 from obsidian_bridge.text.scripts import UNSPACED
 
 _WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
+_CLAIM_ID = re.compile(r"(?:^[ -]++id: ['\"]?|\s\^|<!-- claim:)([\w-]+)", re.MULTILINE)
 _MARKUP = str.maketrans("", "", " \t\r*_\\\"'")
 
 
@@ -21,21 +22,25 @@ class Wording:
         self.words = Counter(_WORD.findall(text))
         self.head, self.body = _lines(text[:body]), _lines(text[body:])
         self.lines = self.head | self.body
+        self.ids = set(_CLAIM_ID.findall(text))
 
-    def distance(self, other: Wording) -> int:
-        return (self.words - other.words).total() + (other.words - self.words).total()
+
+def distance(saved: Wording, version: Wording, *, claims_differ: bool) -> tuple[int, int]:
+    """Where claims are at stake their entries decide, however much prose was typed."""
+    words = (saved.words - version.words).total() + (version.words - saved.words).total()
+    return len(saved.head ^ version.head) if claims_differ else 0, words
 
 
 def may_descend(saved: Wording, earlier: Wording, last: Wording, *, claims_differ: bool) -> bool:
     """Whether nothing shows that the writer of `saved` had seen what came after `earlier`."""
-    if claims_differ:
-        # More is at stake, and a line such as `updated: today` could have been written twice.
-        telling = last.body | {line for line in last.head if line.startswith("id:")}
-        return (telling - earlier.lines).isdisjoint(saved.lines)
-    replaced = earlier.lines - last.lines
-    return (last.lines - earlier.lines).isdisjoint(saved.lines) and (
-        not replaced or not replaced.isdisjoint(saved.lines)
-    )
+    later = last.lines - earlier.lines
+    if not claims_differ:
+        replaced = earlier.lines - last.lines
+        return later.isdisjoint(saved.lines) and (not replaced or not replaced.isdisjoint(saved.lines))
+    # For claims a later line is too little proof: the same old window may have typed it, and saved twice.
+    if not saved.ids.isdisjoint(last.ids - earlier.ids):
+        return False
+    return not last.ids <= saved.ids or not any("status:" in line for line in later & saved.body)
 
 
 def _lines(text: str) -> set[str]:
