@@ -9,6 +9,7 @@ from obsidian_bridge.bridge.status import bridge_status
 from obsidian_bridge.changes import held
 from obsidian_bridge.changes.gate import Gate
 from obsidian_bridge.git.sync_state import read_sync_state
+from obsidian_bridge.lint.queue import unjudged
 from obsidian_bridge.lint.tally import count_disputes
 from obsidian_bridge.obsidian.probe import probe
 from obsidian_bridge.operations.search import search_status
@@ -54,6 +55,7 @@ def status(ctx: Context) -> StatusResult:
         claims=sum(claim_counts.values()),
         claim_counts=claim_counts,
         disputes=disputes,
+        unjudged=unjudged(ctx),
         needs_review=due,
         skipped=skipped_pages(ctx),
         git=git,
