@@ -366,10 +366,16 @@ class Wiki:
         return self._calls.read(unjudged_pairs, limit=limit, cursor=cursor)
 
     def review_queue(self) -> ReviewQueue:
-        """The disputes and stale claims that wait for a person."""
+        """The proposals, disputes and stale claims that wait for a person."""
         from obsidian_bridge.operations.review import review_queue
 
         return self._calls.read(review_queue)
+
+    def review_note(self) -> ReviewQueue:
+        """Start or renew `Review.md`, which lists what waits. `sync` carries out what is ticked there."""
+        from obsidian_bridge.operations.review_note import start_note
+
+        return self._calls.run(start_note)
 
     def dashboard(self, *, html: StrPath | None = None) -> DashboardResult:
         """The vault's health in figures; with `html`, also written there as one page."""

@@ -16,6 +16,7 @@ from obsidian_bridge.cli.terminal import claim_summary, console, harmless
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.results.claims import ClaimInfo
 from obsidian_bridge.results.lint import Cluster, DoubtedClaim, ReviewQueue
+from obsidian_bridge.results.review import ProposalInfo
 from obsidian_bridge.text.dates import read_partial_date
 from obsidian_bridge.wiki import Wiki
 
@@ -39,12 +40,26 @@ class Reviewer:
 
     def walk(self, queue: ReviewQueue) -> None:
         with suppress(_QuitError):
+            for number, proposal in enumerate(queue.proposals, 1):
+                self._answer(harmless(proposal), f"Proposal {number:,} of {len(queue.proposals):,}")
+            if self._commits:  # an approval may have settled a dispute or renewed a claim
+                queue = self._wiki.review_queue()
             for number, cluster in enumerate(queue.disputes, 1):
                 self._settle(cluster, f"Dispute {number:,} of {len(queue.disputes):,}")
             claims = [doubted for doubted in queue.claims if _reference(doubted.claim) not in self._decided]
             for number, doubted in enumerate(claims, 1):
                 self._check(doubted, f"Claim {number:,} of {len(claims):,}")
         self._out.print(f"\n{counted(self._commits, 'decision')} saved.", style="bold")
+
+    def _answer(self, proposal: ProposalInfo, title: str) -> None:
+        self._heading(title, ": ".join(filter(None, (f"by {proposal.actor}", proposal.reason))))
+        lines = [*map(Text, proposal.changes), *(Text(why, "dim") for why in proposal.held_because)]
+        self._out.print(Padding(Text("\n").join(lines), (0, 0, 0, 4), expand=False))
+        key = self._ask({"a": "approve", "r": "reject"})
+        if key == "a":
+            self._apply([ops.Approve(proposal.id)], [], "Approved.")
+        elif key == "r":
+            self._apply([ops.Reject(proposal.id)], [], "Rejected.")
 
     def _settle(self, cluster: Cluster, title: str) -> None:
         """One pair at a time, so that a false alarm beside a real conflict costs no true claim."""

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from functools import partial
+
+from obsidian_bridge.approval.writes import apply_or_propose
 from obsidian_bridge.changes.draft import Draft
-from obsidian_bridge.changes.transaction import apply_change
 from obsidian_bridge.conflicts.detect import conflicts_with_text
 from obsidian_bridge.conflicts.subjects import is_subject, pages_named_in
 from obsidian_bridge.dreaming.facts import Fact
@@ -43,7 +45,8 @@ def write_claims(ctx: Context, run: Run) -> str | None:
         return None
     reason = "The agent kept recalling these facts."
     actor = ctx.actor or "dream"
-    return apply_change(ctx, "dream", lambda draft: _stage(draft, run), actor=actor, reason=reason).commit
+    plan = partial(_stage, run=run)
+    return apply_or_propose(ctx, "dream", plan, by_agent=True, actor=actor, reason=reason).commit
 
 
 def _stage(draft: Draft, run: Run) -> None:

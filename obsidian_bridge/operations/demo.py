@@ -9,11 +9,14 @@ from pathlib import Path
 
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.git.repo import Repo
+from obsidian_bridge.pages import review_note
 from obsidian_bridge.vault.assets import asset_dir
 from obsidian_bridge.vault.atomic import write_atomic
 from obsidian_bridge.vault.folder import LOCAL_CONFIG_FILE, Vault
 
 EDITED_PAGE = "entities/helm.md"
+EDITED_CLAIM = "c-xebg8ds0w6"
+LOG_FORMAT = "%an: %s"
 EDIT = ("[confidence:: 0.7]", "[confidence:: 0.9]")
 
 # The day on which the sample is set. The copy's dates keep their distance from today.
@@ -27,6 +30,7 @@ search: {backend: builtin, corpus: wiki}
 embeddings: {provider: local}
 lint: {judge: rules}
 obsidian: {openAfterWrite: false}
+agents: {approval: corrections}
 """
 
 
@@ -47,6 +51,16 @@ def copy_sample(folder: Path | None, today: date) -> Vault:
 def edit_as_in_obsidian(vault: Vault) -> None:
     file = vault.file(EDITED_PAGE)
     file.write_bytes(file.read_text("utf-8").replace(*EDIT).encode())
+
+
+def tick_as_in_obsidian(vault: Vault, answer: str) -> None:
+    file = vault.file(review_note.PATH)
+    file.write_bytes(file.read_text("utf-8").replace(f"- [ ] {answer}", f"- [x] {answer}", 1).encode())
+
+
+def authors_and_subjects(vault: Vault, number: int) -> str:
+    log = Repo(vault).run("log", "--no-color", f"-{number}", f"--format={LOG_FORMAT}")
+    return log.decode(errors="replace").rstrip()
 
 
 def recent_commits(vault: Vault, number: int) -> str:

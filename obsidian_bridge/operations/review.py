@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from obsidian_bridge.approval.proposals import listed_proposals
 from obsidian_bridge.lint.checks import all_issues
 from obsidian_bridge.lint.clusters import claims_in_full, clusters_of
 from obsidian_bridge.lint.demand import demand_reader
@@ -30,4 +31,8 @@ def review_queue(ctx: Context) -> ReviewQueue:
     claims.sort(
         key=lambda doubted: (-demand(doubted.claim), ranks[doubted.code], doubted.claim.updated or "")
     )
-    return ReviewQueue(disputes=clusters_of(ctx, disputes(ctx, conflicts.contradictions)), claims=claims)
+    return ReviewQueue(
+        disputes=clusters_of(ctx, disputes(ctx, conflicts.contradictions)),
+        claims=claims,
+        proposals=listed_proposals(ctx),
+    )

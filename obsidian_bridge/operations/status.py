@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from datetime import timedelta
 
+from obsidian_bridge.approval.proposals import count_proposals
 from obsidian_bridge.bridge.status import bridge_status
 from obsidian_bridge.changes import held
 from obsidian_bridge.changes.gate import Gate
@@ -64,6 +65,7 @@ def status(ctx: Context) -> StatusResult:
         bridge=bridge_status(ctx),
         obsidian_cli=probe(ctx.vault, settings.obsidian),
         held=held_back,
+        proposals=count_proposals(ctx),
     )
 
 

@@ -49,10 +49,13 @@ def sync(ctx: Context, *, allow: Sequence[str] = (), restore: bool = False) -> S
         elif not ctx.repo.prefix and (remotes := ctx.repo.run("remote").decode().split()):
             unpushed = f"With no upstream branch, nothing was pushed. Run `git push -u {remotes[0]} HEAD`."
             ctx.warn(f"{DETACHED} {DETACHED_HINT}" if ctx.repo.is_detached else unpushed)
+        if _settle_ticks(ctx, result) and upstream:  # after the pull, to go by every device's ticks
+            _exchange(ctx, upstream, result)
         _commit_tracked_reports(ctx, upstream, result)
     except (WikiError, OSError) as error:
         failure = as_wiki_error(error)
         ctx.refresh()
+        _settle_ticks(ctx, result)  # the owner's answers do not wait for the network
     compiled = compile_vault(ctx)  # also after a failure: search must not wait for the network
     save_sync_state(ctx.vault, ctx.now(), failure.message if failure else None, upstream)
     if failure:
@@ -68,6 +71,17 @@ def _mirror_memory(ctx: Context, result: SyncResult) -> None:
     with ctx.optional("The agent's memory was not mirrored"):
         mirrored = bridge_import(ctx, prune=False, dry_run=False)
         _note(ctx, result, [mirrored.commit] if mirrored.commit else [])
+
+
+def _settle_ticks(ctx: Context, result: SyncResult) -> bool:
+    """Whether anything was committed."""
+    commits = []
+    with ctx.optional("Review.md was not renewed"):
+        if not ctx.policy.is_agent and ctx.has_review_note():
+            from obsidian_bridge.operations.review_note import settle_ticks
+
+            _note(ctx, result, commits := settle_ticks(ctx))
+    return bool(commits)
 
 
 def _commit_tracked_reports(ctx: Context, upstream: Upstream | None, result: SyncResult) -> None:

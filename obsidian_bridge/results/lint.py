@@ -7,6 +7,7 @@ from typing import Literal
 
 from obsidian_bridge.results.base import Result, optional
 from obsidian_bridge.results.claims import ClaimInfo
+from obsidian_bridge.results.review import ProposalInfo
 
 Severity = Literal["error", "warning"]
 
@@ -96,6 +97,8 @@ class DoubtedClaim:
 class ReviewQueue(Result):
     disputes: list[Cluster]  # the surest first
     claims: list[DoubtedClaim]  # in the order of `REVIEWED_CODES`, then the oldest first
+    proposals: list[ProposalInfo] = field(default_factory=list)  # the oldest first
+    note: str | None = optional()  # its path, where it was asked for
 
     @property
     def dispute_count(self) -> int:

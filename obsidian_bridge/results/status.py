@@ -57,6 +57,7 @@ class StatusResult(Result):
     bridge: BridgeStatus
     obsidian_cli: ObsidianStatus
     held: list[Held] = field(default_factory=list)
+    proposals: int = 0  # agents' changes that wait for the owner
 
 
 @dataclass(frozen=True)

@@ -196,7 +196,7 @@ def test_no_route_goes_round_the_check():
     callers = {
         file.name for file in source.rglob("*.py") if "apply_change(" in file.read_text(encoding="utf-8")
     }
-    assert callers <= {"transaction.py", "writes.py", "settling.py", "review_note.py", "beliefs.py"}
+    assert callers <= {"transaction.py", "writes.py", "settling.py", "review_note.py"}
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,14 @@ def test_the_tour_shows_what_it_says(cli, tmp_path):
     assert "stale-claim" in {issue["code"] for issue in lint["issues"]}
     assert not [issue for issue in lint["issues"] if issue["severity"] == "error"]
 
+    _, _, now, then, back, review, _, log = (step["result"] for step in run.json["story"])
+    assert [each["results"][0]["claim"]["text"].split()[-1] for each in (now, then)] == [
+        "Harbor",
+        "ChartMuseum",
+    ]
+    assert back["pending"] == [proposal["id"] for proposal in review["proposals"]]
+    assert "agent: Propose" in log["output"] and "Vault Owner: Reject" in log["output"]
+
 
 def test_it_touches_neither_the_repository_around_it_nor_the_users_services(cli, vault, git, tmp_path):
     git("init", "--bare", tmp_path / "remote")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from obsidian_bridge import ops
+from obsidian_bridge import Wiki, ops
 
 HERE = Path(__file__).parent
 SAVED = ".obsidian/plugins/obsidian-bridge/data.json"
@@ -107,6 +107,15 @@ def test_lint_opens_its_report_even_when_it_finds_errors(person, write, vault):
     assert seen["notices"][0].startswith("Lint found 1 issue and 0 contradictions.")
     assert seen["opened"] == [{"path": "reports/lint.md"}]
     assert "bad" in (vault / "reports/lint.md").read_text("utf-8")
+
+
+def test_the_review_opens_as_a_note_and_proposals_are_counted(person, kiln, wiki, vault):
+    wiki.apply(ops.UpdateClaim(kiln.claim_id, confidence=1))
+    with Wiki(vault, as_agent=True) as agent:
+        (proposal,) = agent.apply(ops.RetractClaim(kiln.claim_id)).pending
+    seen = person({"command": "review"})
+    assert seen["opened"] == [{"path": "Review.md"}] and proposal in (vault / "Review.md").read_text("utf-8")
+    assert seen["status"][-1].endswith("1 proposal")
 
 
 def test_an_error_is_a_notice(person, write):

@@ -44,9 +44,10 @@ class BridgePlugin extends obsidian.Plugin {
     });
     this.addCommand({
       id: "lint",
-      name: "Lint and open the review",
+      name: "Lint and open the report",
       callback: () => this.attempt(() => this.lint()),
     });
+    this.addCommand({ id: "review", name: "Open the review", callback: () => this.attempt(() => this.review()) });
 
     this.statusItem = this.addStatusBarItem();
     this.statusItem.addClass("mod-clickable");
@@ -122,16 +123,25 @@ class BridgePlugin extends obsidian.Plugin {
     await this.refreshStatus();
   }
 
+  async review() {
+    await this.saveEditors();
+    const reply = await this.run(["review", "--note"]);
+    this.report("", reply);
+    await this.openPage(reply.note);
+    await this.refreshStatus();
+  }
+
   async refreshStatus() {
     const item = this.statusItem;
     if (!item) return;
     let text, detail;
     try {
-      const { sync, disputes, held = [] } = await this.run(["status"]);
+      const { sync, proposals, disputes, held = [] } = await this.run(["status"]);
       const parts = [sync.lastSync ? `synced ${obsidian.moment(sync.lastSync).fromNow()}` : "not synced yet"];
       if (sync.lastError) parts.push("last sync failed");
       if (sync.unpushed) parts.push(`${sync.unpushed} unpushed`);
       if (held.length) parts.push(`${held.length} held back`);
+      if (proposals) parts.push(count(proposals, "proposal"));
       if (disputes) parts.push(count(disputes, "dispute"));
       [text, detail] = [parts.join(" · "), sync.lastError || "Click to sync."];
     } catch (error) {

@@ -68,8 +68,9 @@ def _render_status(out: Console, status: StatusResult) -> None:
     if status.git.uncommitted or sync.unpushed:
         waiting = f"uncommitted files: {status.git.uncommitted}, unpushed commits: {sync.unpushed}"
         rows.append(("To sync", f"{waiting}; run `obsidian-bridge sync`"))
-    if status.disputes or status.needs_review:
+    if status.proposals or status.disputes or status.needs_review:
         waiting = f"{status.disputes} in dispute, {status.needs_review} old"
+        waiting = f"{status.proposals} proposed, {waiting}" if status.proposals else waiting
         rows.append(("To review", f"{waiting}; run `obsidian-bridge review`"))
     if status.unjudged:
         rows.append(
