@@ -12,6 +12,8 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 from zlib import crc32
 
+from obsidian_bridge.text.runnable import disarm
+
 T = TypeVar("T")
 
 PATH = "Review.md"
@@ -99,6 +101,7 @@ def write_note(old: Note, items: Sequence[Item], intro: str, notices: dict[str, 
         lines += [(item.key, answer, f"- [ ] {label}") for answer, label in item.answers.items()]
         if item.key in notices:
             lines.append((item.key, "notice", f"**Not done.** {notices[item.key]}"))
+    lines = [(key, part, disarm(text)) for key, part, text in lines]  # a proposal is an agent's raw text
     return _joined(old, [*lines, (_FRAME, "outro", outro)])
 
 

@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 
 from obsidian_bridge import WikiError
 from obsidian_bridge.changes.transaction import apply_change
+from obsidian_bridge.pages.review_note import Item, Note, write_note
 from obsidian_bridge.text.runnable import disarm
 
 CODE = [
@@ -68,6 +69,11 @@ def test_no_route_lets_code_in(wiki, kiln, tmp_path):
     wiki.apply({"op": "rename_page", "lookup": "Glaze", "newTitle": f"Glaze {line}"})
     wiki.compile()
     assert not [file.name for file in wiki.path.rglob("*.md") if runs(file.read_text(encoding="utf-8"))]
+
+
+def test_a_proposal_does_not_run_in_the_review_note():
+    item = Item("p-1", "&lt;%+ mark() %>", ["`$= mark()`"], {"approve": "Approve"})
+    assert not runs(write_note(Note(), [item], "Tick one.", {}, "Then sync."))
 
 
 def test_the_persons_code_is_kept_and_cannot_be_edited(wiki, write):
