@@ -34,11 +34,11 @@ class Pass(NamedTuple):
 
 # The floors are set for precision on the sets that docs/contradictions.md names. Other languages are given to
 # the large English model too: it reads Chinese better than the multilingual one does, and errs elsewhere.
-_ENGLISH = (Pass(SMALL, False, 0.01, -0.01), Pass(LARGE, True, 0.5, 2.0), Pass(LARGE, False, 0.5, 6.3))
+_ENGLISH = (Pass(SMALL, False, 0.01, -0.01), Pass(LARGE, True, 0.5, 2.0), Pass(LARGE, False, 0.5, 6.15))
 _OTHER = (
-    Pass(MULTILINGUAL, False, 0.25, -0.25),
-    Pass(MULTILINGUAL, True, 0.25, 0.25),
-    Pass(LARGE, True, 0.5, 4.3),
+    Pass(MULTILINGUAL, False, 0.15, -0.15),
+    Pass(MULTILINGUAL, True, 0.15, 0.15),
+    Pass(LARGE, True, 0.7, 5.0),
 )
 
 

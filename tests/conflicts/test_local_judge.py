@@ -51,8 +51,8 @@ def test_the_real_models_find_what_takes_reading(page, use, found, monkeypatch):
     page(
         "entities/lin.md",
         "小林",
-        d="小林从不喝咖啡，点单时给他换成茶。",
-        e="他每天早上都要喝两杯咖啡才开始工作。",
+        d="小林已经离职，账号都停用了。",
+        e="小林仍然在职，每天都来公司上班。",
     )
     assert set(found()) == {"a b", "d e"}
 

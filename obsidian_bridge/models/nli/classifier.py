@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 from tokenizers import Tokenizer
 
 from obsidian_bridge.errors import MissingExtraError, WikiError
 from obsidian_bridge.models.nli.deberta import Deberta, Matrix, is_supported
 
 _LONGEST_PAIR = 256  # in tokens
-_TOKENS_AT_ONCE = 3000  # enough to make up for reading the weights; memory grows with it
+_MOST_WORKERS = 2  # each holds a layer of its own
+_WORTH_SHARING = 200  # tokens
+_TOKENS_AT_ONCE = 1500  # enough to make up for reading the weights; memory grows with it
 
 
 class Classifier:
@@ -40,8 +44,14 @@ class Classifier:
 
     def logits(self, pairs: Sequence[tuple[str, str]]) -> Matrix:
         """A row for each premise and hypothesis."""
+        encoded = [self._tokenizer.encode(*pair) for pair in pairs]
+        blas = ThreadpoolController().select(user_api="blas")
+        workers = min([_MOST_WORKERS, *(library["num_threads"] for library in blas.info())])
         try:
-            return np.concatenate(list(map(self._run, _batches([self._tokenizer.encode(*p) for p in pairs]))))
+            # A batch a thread. BLAS's own threads spin while they wait, which on a busy machine is most of
+            # the time: a pass then takes many times as long.
+            with blas.limit(limits=1), ThreadPoolExecutor(workers) as pool:
+                return np.concatenate(list(pool.map(self._run, _batches(encoded, workers))))
         except (OSError, ValueError, KeyError, IndexError) as error:
             raise self._unsound(error) from None
 
@@ -59,8 +69,10 @@ class Classifier:
         )
 
 
-def _batches(encoded: list[Any]) -> Iterator[list[Any]]:
-    count = -(-sum(map(len, encoded)) // _TOKENS_AT_ONCE)
+def _batches(encoded: list[Any], workers: int) -> Iterator[list[Any]]:
+    """Of equal size, and as many for each worker, unless there is too little to share."""
+    tokens = sum(map(len, encoded))
+    count = -(-tokens // (_TOKENS_AT_ONCE * workers)) * workers if tokens > _WORTH_SHARING else 1
     size = -(-len(encoded) // count)
     return (encoded[at : at + size] for at in range(0, len(encoded), size))
 
