@@ -56,7 +56,7 @@ _ValidFrom = Annotated[
     str | None,
     About(
         "Since when it is true: a day, month or year.",
-        "Since when the fact is true: 2024, 2024-03 or 2024-03-05.",
+        "Since when it is true: 2024, 2024-03 or 2024-03-05.",
         metavar="DATE",
     ),
 ]
@@ -82,7 +82,7 @@ class ClaimFields:
     confidence: _Confidence = None
     status: Annotated[
         str | None,
-        About("active, contested, resolved or stale.", "Of a claim: active, contested, resolved or stale."),
+        About("active, contested, resolved or stale.", "active, contested, resolved or stale."),
     ] = None
     valid_from: _ValidFrom = None
     valid_until: Annotated[str | None, About("Until when it is true.", metavar="DATE")] = None
@@ -118,19 +118,19 @@ class PageFields:
     claims: Annotated[
         Sequence[ClaimEntry] | None, About(tool="REPLACES all claims of the page. To add one, use add_claim.")
     ] = None
-    questions: Annotated[
-        _Texts, About(f"An open question. {_REPLACES}", "Replaces the page's open questions.", "--question")
-    ] = None
+    questions: Annotated[_Texts, About(f"An open question. {_REPLACES}", "Open questions.", "--question")] = (
+        None
+    )
     contradictions: Annotated[
         _Texts,
         About(
             f"A known contradiction. {_REPLACES}",
-            "Replaces the page's notes on contradictions.",
+            "Notes in prose.",
             "--contradiction",
         ),
     ] = None
-    tags: Annotated[_Texts, About(_REPLACES, "Replaces the page's tags.", "--tag")] = None
-    aliases: Annotated[_Texts, About(_REPLACES, "Replaces the page's other names.", "--alias")] = None
+    tags: Annotated[_Texts, About(_REPLACES, "Without #.", "--tag")] = None
+    aliases: Annotated[_Texts, About(_REPLACES, "Other names.", "--alias")] = None
     confidence: _Confidence = None
     status: Annotated[str | None, About("The page's status, such as draft.", "Of a page: any word.")] = None
 
@@ -154,9 +154,7 @@ class CreateSynthesis(PageFields):
     """
 
     op: ClassVar[str] = "create_synthesis"
-    form: ClassVar[Form] = Form(
-        "synthesis", "pages", "It needs sourceIds. Run it again to refresh the summary."
-    )
+    form: ClassVar[Form] = Form("synthesis", "pages", "Give sourceIds. Repeat to replace the summary.")
     title: _Title
     body: _Body
 
@@ -169,12 +167,10 @@ class UpdateMetadata(PageFields):
     form: ClassVar[Form] = Form(
         "metadata",
         "pages",
-        "A list replaces the stored one; `removedClaims` in the reply names each claim that went.",
+        "A list replaces the stored one.",
     )
     lookup: _Lookup
-    clear_confidence: Annotated[
-        bool, About("Remove the page's confidence.", "Remove the page's confidence, as a null one does.")
-    ] = False
+    clear_confidence: Annotated[bool, About("Remove the page's confidence.", "Of the page.")] = False
 
 
 @dataclass(frozen=True)
@@ -185,9 +181,7 @@ class AddClaim(ClaimFields):
     """
 
     op: ClassVar[str] = "add_claim"
-    form: ClassVar[Form] = Form(
-        "claim", "claims", "The usual way to record a fact. If one changed, give supersedes."
-    )
+    form: ClassVar[Form] = Form("claim", "claims", "Records a fact. If one changed, give supersedes.")
     lookup: _Lookup
     text: Annotated[str, _TEXT]
     _: KW_ONLY
@@ -195,7 +189,7 @@ class AddClaim(ClaimFields):
         _Texts,
         About(
             "A claim that was true until this one. Repeatable.",
-            "Ids of claims that were true until this one. They are kept, as the past.",
+            "Ids of claims that were true until this one.",
             metavar="CLAIM_ID",
         ),
     ] = None

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import PurePosixPath
 
 from obsidian_bridge.changes.carried import Carried
+from obsidian_bridge.changes.moved_claims import Versions, follow_moves
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.git import trees
 from obsidian_bridge.git.filters import Filters
@@ -24,6 +25,12 @@ from obsidian_bridge.session.context import Context
 from obsidian_bridge.text import limits
 from obsidian_bridge.vault.conflict_copies import conflict_copy_name
 from obsidian_bridge.vault.walk import is_listed_page
+
+
+def _page(filters: Filters, path: str, entry: Entry | None) -> Page | None:
+    if entry is None or not entry.is_file:
+        return None
+    return parse_page(path, filters.read([(entry.blob, path)])[0] or b"")
 
 
 class _Side:
@@ -43,6 +50,17 @@ class _Side:
                 self._moves = self._find_moves()
             path = self._moves.get(path, path)
         return path, self.changes[path].after
+
+    def versions(self) -> Versions:
+        return Versions(
+            list(filter(is_listed_page, self.changes)),
+            cache(lambda path: _page(self.filters, path, self.changes[path].before)),
+            cache(
+                lambda path: (
+                    _page(self.filters, path, self.changes[path].after) if path in self.changes else None
+                )
+            ),
+        )
 
     def _find_moves(self) -> dict[str, str]:
         gone = self._pages({path: c.before for path, c in self.changes.items() if c.before and not c.after})
@@ -68,11 +86,15 @@ class TreeMerge:
         self.entries: dict[str, Entry | None] = {}  # what to set in, or remove from, our tree
         self.conflicts: list[MergeConflict] = []
         self.merged_pages: list[tuple[Page, Page]] = []  # our version and the result, where both sides wrote
+        self._undeleted: set[str] = set()
         self._carried = Carried(ctx.repo, ours, theirs)
         sides = _Side(ctx, base, ours, ctx.repo.filters), _Side(ctx, base, theirs, their_filters)
         for path in self._carried.paths:
             self._start_from_shared(path, sides)
         self._merge(*sides)
+        self._follow_moved_claims(*sides)
+        for path in sorted(self._undeleted):
+            ctx.warn(f"{path} was deleted on one device and changed on another, so it stays.")
 
     def _start_from_shared(self, path: str, sides: tuple[_Side, _Side]) -> None:
         """A version that both sides committed is a later base for that file."""
@@ -99,7 +121,7 @@ class TreeMerge:
                 placed[home].append(self._merge_file(home, base, our_entry, their_entry))
             elif (survivor := our_entry or their_entry) and (survivor.blob, home) != (base.blob, path):
                 placed[home].append(survivor)
-                self._ctx.warn(f"{home} was deleted on one device and changed on another, so it stays.")
+                self._undeleted.add(home)
         for side, accounted in zip((ours, theirs), spent, strict=True):
             for path, change in side.changes.items():
                 self.entries.setdefault(path, None)
@@ -116,6 +138,21 @@ class TreeMerge:
                 self.entries[path] = entry
         for path in filter(is_listed_page, self._carried.paths):
             self._keep_retracted(path, ours, theirs)
+
+    def _follow_moved_claims(self, ours: _Side, theirs: _Side) -> None:
+        def merged(path: str) -> Page | None:
+            return _page(self._filters_for(path), path, self.entries.get(path))
+
+        style, versions = self._ctx.settings.style, (ours.versions(), theirs.versions())
+        for path, page in follow_moves(*versions, merged, style).items():
+            entry = self.entries[path]
+            if page is None:
+                self.entries[path] = None
+                self._undeleted.discard(path)
+            elif entry and page != merged(path):
+                blob = self._filters_for(path).store(path, page.text.encode())
+                self.entries[path] = Entry(entry.mode, blob, path)
+                self.merged_pages.append((versions[0].after(path) or versions[1].after(path) or page, page))
 
     def _keep_retracted(self, path: str, *sides: _Side) -> None:
         """Take from the result what one side got by file sync, and the other has since retracted."""

@@ -32,7 +32,9 @@ class Argument:
 
     @cached_property
     def schema(self) -> dict[str, Any]:
-        return {**self._adapter.json_schema(), "description": self.description}
+        schema = self._adapter.json_schema()
+        schema.pop("minLength", None)  # a blank counts as left out, and every turn pays for these words
+        return schema | ({"description": self.description} if self.description else {})
 
     @property
     def expected(self) -> str:

@@ -60,7 +60,7 @@ WIKI_LINT = Tool(
     "claims, broken links and unreadable pages. It changes no claim. Settle a contradiction with "
     "wiki_apply's `resolve` or `dismiss`. `unjudged` counts the pairs that the judge has yet to read.",
     Arguments(
-        Argument("codes", list[str], "Only the findings with these codes, from `byCode`.", also=("code",)),
+        Argument("codes", list[str], "Only these, from `byCode`.", also=("code",)),
         Argument(
             "pairs",
             Count,

@@ -72,14 +72,13 @@ def _for_agents(found: Json, length: int) -> Json:
 
 _Date = Annotated[str, pydantic.Field(coerce_numbers_to_str=True)]  # a year may come as a number
 AT = Argument("at", _Date, "What was true then: 2022, 2022-03 or 2022-03-05. Default: now.")
-_QUERY = Argument("query", Text, "Keywords or a question, as plain text.", required=True, also=("q",))
+_QUERY = Argument("query", Text, "Keywords or a question.", required=True, also=("q",))
 
 WIKI_SEARCH = Tool(
     "wiki_search",
     "Search the wiki",
-    "Search the wiki by keywords and meaning. Use it before you answer from memory, and before you write, "
-    "to find the page that a fact belongs on. A result is one page with a snippet and, if one matched, a "
-    "claim. Do not rely on a claim whose status is `contested` or `stale` without saying so.",
+    "Find pages by keywords and meaning, such as the one that a fact belongs on. Each comes with a snippet "
+    "and at most one claim: to answer a question, use wiki_recall.",
     Arguments(
         _QUERY,
         Argument("maxResults", Count, "Default 10.", also=("limit",)),
@@ -87,19 +86,19 @@ WIKI_SEARCH = Tool(
         Argument(
             "mode",
             Literal["auto", "find-person", "route-question", "source-evidence", "raw-claim"],
-            "What to favour: a person's page, whom to ask, the sources behind a fact, or claims themselves.",
+            "What to favour.",
         ),
         Argument(
             "backend",
             Literal["builtin", "qmd", "honcho", "shared", "local"],
-            "Leave it out to use the owner's choice. `shared` and `local` mean `builtin`.",
+            "Leave it out.",
         ),
-        Argument("kinds", list[str], "Only pages of these kinds, such as entity or source.", also=("kind",)),
-        Argument("tags", list[str], "Only pages with all of these tags.", also=("tag",)),
-        Argument("folders", list[str], "Only pages under these folders.", also=("folder",)),
-        Argument("statuses", list[str], "Only claims or pages with one of these statuses.", also=("status",)),
-        Argument("since", Text, "Dated then or later: 2026-04-01, 2026-04, or a span such as 30d."),
-        Argument("until", Text, "Dated then or earlier."),
+        Argument("kinds", list[str], "Such as entity or source.", also=("kind",)),
+        Argument("tags", list[str], "All of these.", also=("tag",)),
+        Argument("folders", list[str], "Any of these.", also=("folder",)),
+        Argument("statuses", list[str], "Any of these.", also=("status",)),
+        Argument("since", Text, "2026-04-01, 2026-04, or 30d."),
+        Argument("until", Text, ""),
         AT,
         Argument("minConfidence", float, "From 0 to 1."),
         CURSOR,
@@ -110,12 +109,11 @@ WIKI_SEARCH = Tool(
 MEMORY_SEARCH = Tool(
     "memory_search",
     "Search your memory",
-    "Search your own memory files (MEMORY.md, memory/**/*.md, DREAMS.md) for earlier work, decisions and "
-    "preferences. Read around a result with memory_get.",
+    "Search your own memory files (MEMORY.md, memory/**/*.md, DREAMS.md), not the wiki.",
     Arguments(
         _QUERY,
         Argument("maxResults", Count, "Default 6.", also=("limit",)),
-        Argument("minScore", float, "Leave out results below this score, from 0 to 1."),
+        Argument("minScore", float, "From 0 to 1."),
         Argument("corpus", Literal["memory", "wiki", "all", "sessions"], "Default `memory`."),
         CURSOR,
     ),

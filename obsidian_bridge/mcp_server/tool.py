@@ -12,7 +12,7 @@ from obsidian_bridge.wiki import Wiki
 CURSOR = Argument(
     "cursor",
     Text,
-    "To go on after a truncated reply: repeat the call with its `nextCursor`.",
+    "The last reply's `nextCursor`.",
     also=("nextCursor",),
 )
 

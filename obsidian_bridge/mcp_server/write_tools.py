@@ -82,26 +82,26 @@ def _wiki_ingest(wiki: Wiki, given: Json) -> Json:
     return clipped(result.to_json(), "wiki_search finds the new pages.")
 
 
-_ACTOR = Argument("actor", Text, "Who is writing. Default: this client's name.")
-_DRY_RUN = Argument("dryRun", bool, "Show what would change, and change nothing.")
+_ACTOR = Argument("actor", Text, "Default: this client's name.")
+_DRY_RUN = Argument("dryRun", bool, "Only show the change.")
 
 WIKI_APPLY = Tool(
     "wiki_apply",
     "Change the wiki",
-    f"""Change the wiki. Each call is one Git commit, and repeating it makes no duplicate. Give `op` and its fields:
+    f"""Change the wiki, in one Git commit; a retry makes no duplicate. Each `op` needs the fields before the semicolon:
 {op_lines()}
-Read `related` in the reply, the claims nearest to yours: only you can tell if one repeats or contradicts it. Then update, resolve or dispute, or do nothing. `conflicts` lists the sure cases.""",  # noqa: E501
+Read `warnings` and `related` in the reply: if a related claim repeats or contradicts yours, retract, resolve or dispute. `pending` means that nothing changed: it waits for the owner.""",  # noqa: E501
     Arguments(
         Argument(
             "ops",
             list[dict[str, Any]],
-            "Instead of `op`: several operations that land together or not at all.",
+            "Instead of `op`: several, which land together.",
         ),
-        Argument("reason", Text, "Why. It is kept in the history, where the owner reads it."),
+        Argument("reason", Text, "Why, for the owner to read."),
         Argument(
             "expect",
             Text,
-            "The `revision` that wiki_get gave. The change is refused if the page has changed since.",
+            "Refuse unless the page still has this `revision`.",
             also=("expectedRevision", "expectRevision", "revision"),
         ),
         _DRY_RUN,

@@ -13,7 +13,9 @@ from obsidian_bridge.ops import (
     EditPage,
     MergePages,
     MoveClaim,
+    RetractClaim,
     Revert,
+    UpdateClaim,
 )
 
 NOTE = """\
@@ -267,3 +269,35 @@ def test_it_merges_with_another_devices_edit(wiki, other, op):
     assert page.content.partition("## Claims")[0] == mine.content.partition("## Claims")[0].replace(
         "Hot.", "Warm."
     )
+
+
+@pytest.mark.parametrize("move", [MoveClaim("c-door", "Kiln"), MergePages("Oven", "Kiln")])
+@pytest.mark.parametrize("mover_first", [False, True])
+@pytest.mark.parametrize(
+    ("edit", "texts"),
+    [
+        (UpdateClaim("c-door", "The door opens right."), ["The door opens right."]),
+        (RetractClaim("c-door"), []),
+    ],
+)
+def test_another_devices_edit_follows_a_moved_claim(wiki, other, move, mover_first, edit, texts):
+    wiki.apply(move)
+    # Two equal versions of the old page would pass for one that a cloud drive had carried.
+    other.apply(edit, UpdateClaim("Oven#c1", confidence=0.8))
+    first, second = (wiki, other) if mover_first else (other, wiki)
+    for device in (first, second, first):
+        device.sync()
+    for device in (wiki, other):
+        paths = [page.path for page in device.list().pages]
+        found = [(path, c.text) for path in paths for c in device.get(path).claims if "door" in c.text]
+        assert found == [("entities/kiln.md", text) for text in texts]
+        assert ("gear/Oven.md" in paths) == isinstance(move, MoveClaim)
+
+
+def test_prose_typed_on_a_page_that_was_merged_away_stays(wiki, other):
+    other.apply(EditPage("Oven", append="It hums."))
+    other.sync()
+    wiki.apply(MergePages("Oven", "Kiln"))
+    assert any("gear/Oven.md" in warning for warning in wiki.sync().warnings)
+    left = wiki.get("gear/Oven.md")
+    assert "It hums." in left.content and not left.claims and len(wiki.get("Kiln").claims) == 5
