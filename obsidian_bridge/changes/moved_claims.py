@@ -26,7 +26,7 @@ class Versions:
 
     def arrivals(self) -> dict[str, tuple[str, Claim]]:
         """By text, the claims that are new on a page, with its path."""
-        found = {}
+        found: dict[str, tuple[str, Claim]] = {}
         for path in sorted(self.paths):
             if page := self.after(path):
                 known = {claim.id for claim in old.claims} if (old := self.before(path)) else set()

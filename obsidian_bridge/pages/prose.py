@@ -25,6 +25,7 @@ _INSTEAD = {
     blocks.SOURCE: "Ingest the source again.",
 }
 _ITEM_OR_ROW = re.compile(r"[ \t]*+(?:([-*+]) |\d+([.)]) |(\|))")
+_PLUGIN_SETTINGS = re.compile(r"^%% [\w-]++:settings[ \t]*+\r?$", re.MULTILINE)
 _MOST_CHOICES = 20
 _MOST_COMPARED = 2000
 
@@ -134,8 +135,14 @@ def _fixed(text: str) -> list[_Fixed]:
     return parts
 
 
+def _plugin_settings_start(text: str) -> int:
+    """A Kanban board's settings must end its file. The text's end, if it has none."""
+    found = _PLUGIN_SETTINGS.search(text, _body_start(text)) if text.rstrip().endswith("%%") else None
+    return found.start() if found else len(text)
+
+
 def _prose_end(text: str) -> int:
-    end = len(text)
+    end = _plugin_settings_start(text)
     for part in reversed(_fixed(text)):
         if part.name not in _CLOSING or text[part.end : end].strip():
             break
@@ -185,7 +192,7 @@ def _section(page: Page, name: str) -> tuple[int, int]:
     is_underlined = not re.match(r"\ufeff?[ >]*+#{1,6}[ \t]", text[starts[heading.line - 1] :])
     start = starts[heading.line + is_underlined]
     after = (h for h in page.headings if h.line > heading.line and h.level <= heading.level)
-    end = next((starts[h.line - 1] for h in after), len(text))
+    end = next((starts[h.line - 1] for h in after), max(start, _plugin_settings_start(text)))
     for part in _fixed(text):
         if part.end < start or part.start >= end:
             continue

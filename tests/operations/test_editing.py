@@ -169,6 +169,14 @@ def test_an_edit_leaves_claims_and_blocks_alone(wiki, vault, write):
         assert refusal(wiki, op).code == "not-prose"
 
 
+@pytest.mark.parametrize("section", [None, "Todo"])
+def test_a_boards_settings_stay_last(wiki, write, vault, section):
+    board = "## Todo\n\n- [ ] Fire\n\n%% kanban:settings\n```\n{}\n```\n%%"
+    write("board.md", board)
+    wiki.apply(EditPage("board", append="- [ ] Glaze", section=section))
+    assert text_of(vault, "board.md") == board.replace("Fire\n", "Fire\n- [ ] Glaze\n")
+
+
 def test_deleting_names_what_dangles(wiki, twins, vault):
     preview = wiki.apply(DeletePage("Oven"), dry_run=True)
     done = wiki.apply(DeletePage("Oven"), expect=preview.revision)

@@ -36,7 +36,9 @@ def move_claims(draft: Draft, page: Page, into: Page, claims: Sequence[Claim]) -
     """Returns them as they are on `into`. Only one whose id is taken there gets another."""
     ids = {claim.id for claim in claims}
     _require_readable(page, ids)
-    shared = {claim.id for claim in claims if _is_shared(draft, claim.id)}
+    staged = [other for other in draft.staged_pages.values() if other and other.path != page.path]
+    shared = ids & {claim.id for other in staged for claim in other.claims}
+    shared |= {each for each in ids if set(draft.ctx.catalogue.paths_with_claim(each)) - {page.path}}
     # An undated claim is as old as its first commit on its page, which the move would make today's.
     stored = draft.ctx.catalogue.page(page.path, text=False)
     dates = {claim.id: claim.updated for claim in (stored.claims if stored else ())}

@@ -47,10 +47,11 @@ def fits_a_file(title: str) -> bool:
 
 def _is_linked(draft: Draft, name: str, *, hidden: bool = False) -> bool:
     """Whether some link gives this name and no folder."""
-    links = draft.ctx.catalogue.links_named(link_name(name))
+    key = link_name(name)
+    links = draft.ctx.catalogue.links_named(key)
     links += [(page.path, link.target) for page in draft.staged_pages.values() if page for link in page.links]
     return any(
-        "/" not in target and link_name(target) == link_name(name)
+        target.lower() in (key, f"{key}.md")
         for path, target in links
         if hidden or not draft.ctx.policy.hides(path)
     )
