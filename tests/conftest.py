@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,8 +23,14 @@ def isolate(patch, home):
             "_API_KEY"
         ):
             patch.delenv(name)
-    (home / ".gitconfig").write_text("[user]\n\tname = Vault Owner\n\temail = owner@example.com\n")
-    patch.setenv("HOME", str(home))
+    (home / ".gitconfig").write_text(
+        "[user]\n\tname = Vault Owner\n\temail = owner@example.com\n", encoding="utf-8"
+    )
+    for name in ("HOME", "USERPROFILE"):
+        patch.setenv(name, str(home))
+    for name, folder in {"APPDATA": "Roaming", "LOCAL_APPDATA": "Local"}.items():
+        patch.setenv(name.replace("_", ""), str(home / "AppData" / folder))
+        patch.setenv(f"WIN_PD_OVERRIDE_{name}", str(home / "AppData" / folder))  # platformdirs asks Windows
     patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     patch.setenv("HF_HUB_OFFLINE", "1")
     patch.setenv("OBSIDIAN_BRIDGE_MODEL", "none")
@@ -37,6 +44,19 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     isolate(monkeypatch, folder)
     return folder
+
+
+@pytest.fixture(autouse=os.name == "nt")
+def _skip_without_symlinks(monkeypatch):
+    """Windows grants symlinks to few users, and Wine makes none without saying so."""
+
+    def symlink_to(link, target, target_is_directory=False):
+        with suppress(OSError):
+            os.symlink(target, link, target_is_directory)  # noqa: PTH211
+        if not link.is_symlink():
+            pytest.skip("needs symlinks")
+
+    monkeypatch.setattr(Path, "symlink_to", symlink_to)
 
 
 @pytest.fixture(scope="session")

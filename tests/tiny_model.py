@@ -38,5 +38,7 @@ def build_tiny_model(folder: Path, seed: int = 0) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     tokenizer.save(str(folder / "tokenizer.json"))
     save_file({"embeddings": np.array(rows, np.float32)}, folder / "model.safetensors")
-    (folder / "config.json").write_text(json.dumps({"model_type": "model2vec", "normalize": True}))
+    (folder / "config.json").write_text(
+        json.dumps({"model_type": "model2vec", "normalize": True}), encoding="utf-8"
+    )
     return folder

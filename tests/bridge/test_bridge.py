@@ -43,7 +43,7 @@ def test_sync_mirrors_and_then_only_what_changed(bridged, workspace, vault, git)
     append(workspace / NOTE, "\n- The wheel wobbles.\n")
     result = bridged.bridge_import()
     assert (list(mirrors(result)), result.unchanged) == ([NOTE], 2)
-    text = (vault / mirrors(result)[NOTE]).read_text()
+    text = (vault / mirrors(result)[NOTE]).read_text(encoding="utf-8")
     assert "The wheel wobbles." in text and "echo" not in text and "Light Sleep" not in text
     assert str(workspace.parent) not in git("log", "-p")
     assert git("status", "--porcelain") == ""
@@ -56,10 +56,14 @@ def test_a_mirror_is_citable_and_keeps_what_the_person_added(bridged, workspace,
     assert not [issue for issue in bridged.lint().issues if issue.path == "entities/glaze.md"]
 
     file = vault / page
-    file.write_text(file.read_text().replace("in May.\n", "in May.\nMy own remark.\n"))
+    file.write_text(
+        file.read_text(encoding="utf-8").replace("in May.\n", "in May.\nMy own remark.\n"), encoding="utf-8"
+    )
     append(workspace / NOTE, "- More.\n")
     bridged.bridge_import()
-    assert "My own remark." in file.read_text() and "- More." in file.read_text()
+    assert "My own remark." in file.read_text(encoding="utf-8") and "- More." in file.read_text(
+        encoding="utf-8"
+    )
 
 
 def test_a_mirror_that_the_person_renamed_is_still_followed(bridged, workspace, vault):
@@ -108,7 +112,7 @@ def test_the_event_log_becomes_a_readable_list(bridged, workspace, vault):
     ]
     log = "memory/events/0a/memory-host-events.jsonl"
     save(workspace, {log: "\ufeff" + "\r\n".join(map(json.dumps, events)) + '\n[1]\n{"type": "cut'})
-    text = (vault / mirrors(bridged.bridge_import())[log]).read_text()
+    text = (vault / mirrors(bridged.bridge_import())[log]).read_text(encoding="utf-8")
     assert "- 2026-04-01 08:00:00 **recall recorded**: query `[[a]] 'b' # c`\n" in text
     assert "memoryPath `MEMORY.md`\n" in text and "cut" not in text
 
@@ -178,11 +182,13 @@ def test_openclaws_own_bridge_pages_are_adopted(shared, tmp_path, monkeypatch):
     monkeypatch.setenv("OBSIDIAN_BRIDGE_WORKSPACE", str(workspace))
     theirs = sorted(vault.glob("sources/bridge-*"))
     marker = "<!-- openclaw:human:end -->"
-    theirs[0].write_text(theirs[0].read_text().replace(marker, f"My remark.\n{marker}"))
+    theirs[0].write_text(
+        theirs[0].read_text(encoding="utf-8").replace(marker, f"My remark.\n{marker}"), encoding="utf-8"
+    )
     with Wiki(vault) as wiki:
         wiki.init(mode="bridge")
         pages = wiki.bridge_import().pages
         assert [page.title[-6:] for page in pages if page.status == "created"] == ["DREAMS"]
         assert len(pages) == len(theirs) + 1 and not wiki.bridge_import().changed
-    assert "My remark." in theirs[0].read_text()
-    assert not [page for page in theirs if "/home/user" in page.read_text()]
+    assert "My remark." in theirs[0].read_text(encoding="utf-8")
+    assert not [page for page in theirs if "/home/user" in page.read_text(encoding="utf-8")]

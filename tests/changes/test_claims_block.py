@@ -10,14 +10,18 @@ END = "<!-- openclaw:wiki:claims:end -->"
 
 
 def line_of(file, anchor):
-    return next(line for line in file.read_text().splitlines(keepends=True) if line.endswith(f"^{anchor}\n"))
+    return next(
+        line
+        for line in file.read_text(encoding="utf-8").splitlines(keepends=True)
+        if line.endswith(f"^{anchor}\n")
+    )
 
 
 def test_a_changed_line_changes_and_dates_its_claim(wiki, kiln, git):
     edit(kiln, "[confidence:: 0.8]", "[confidence:: 95%]")
     assert claims(wiki)["c-heat"].confidence == 0.95  # already before the sync
     assert wiki.sync().committed
-    assert "confidence: 0.95" in kiln.read_text()
+    assert "confidence: 0.95" in kiln.read_text(encoding="utf-8")
     assert claims(wiki)["c-heat"].updated == str(date.today())
     assert git("log", "-1", "--format=%ae %s").startswith(
         "owner@example.com Update claim on Kiln, confidence 0.8 → 0.95"
@@ -50,8 +54,10 @@ def test_an_edit_that_another_client_committed_is_still_read(wiki, kiln, git):
 
 
 def test_an_edit_survives_obsidian_rewriting_the_frontmatter(wiki, kiln):
-    _, head, body = kiln.read_text().split("---\n", 2)
-    kiln.write_text(f"---\n{yaml.safe_dump(yaml.safe_load(head), sort_keys=False)}---\n{body}")
+    _, head, body = kiln.read_text(encoding="utf-8").split("---\n", 2)
+    kiln.write_text(
+        f"---\n{yaml.safe_dump(yaml.safe_load(head), sort_keys=False)}---\n{body}", encoding="utf-8"
+    )
     edit(kiln, "1200", "1300")
     wiki.sync()
     assert [c.text for c in claims(wiki).values()] == [
@@ -86,7 +92,7 @@ def test_a_line_moved_to_another_page_keeps_its_fields(wiki, kiln, write):
 def test_a_claim_added_in_the_frontmatter_gains_a_line(wiki, kiln):
     edit(kiln, "claims:\n", "claims:\n  - claim: It has a flue.\n", last=False)
     wiki.sync()
-    assert kiln.read_text().count("It has a flue.") == 2
+    assert kiln.read_text(encoding="utf-8").count("It has a flue.") == 2
 
 
 def test_a_damaged_block_retracts_nothing(wiki, kiln):
@@ -110,7 +116,7 @@ def test_the_block_can_be_turned_off(wiki, write):
     write(".openclaw-wiki/config.yaml", "render:\n  claimsBlock: false\n")
     file = write("entities/shed.md", "---\nclaims:\n  - claim: It is dry.\n---\n")
     wiki.sync()
-    assert file.read_text() == "---\nclaims:\n  - claim: It is dry.\n---\n"
+    assert file.read_text(encoding="utf-8") == "---\nclaims:\n  - claim: It is dry.\n---\n"
 
 
 def test_a_confidence_typed_with_one_colon_is_read(kiln, wiki):

@@ -77,19 +77,19 @@ def test_clashing_prose_and_attachments_both_stay(wiki, other, meet):
         edit(device.path / PATH, "yard", word)
         (device.path / "_attachments/plan.png").write_bytes(b"\0" + word.encode())
     meet()
-    text = (other.path / PATH).read_text()
+    text = (other.path / PATH).read_text(encoding="utf-8")
     assert "barn" in text and "cellar" in text and "<<<<<<<" not in text
     assert {file.read_bytes() for file in (other.path / "_attachments").iterdir()} == {b"\0barn", b"\0cellar"}
     assert len(unsettled(other)) == 2
 
 
 def test_a_file_against_a_folder(wiki, other, meet):
-    (wiki.path / "plans").write_text("a file")
+    (wiki.path / "plans").write_text("a file", encoding="utf-8")
     (other.path / "plans").mkdir()
-    (other.path / "plans/a.md").write_text("a note")
+    (other.path / "plans/a.md").write_text("a note", encoding="utf-8")
     (conflict,) = meet().conflicts
-    assert (other.path / conflict.path).read_text() == "a file"
-    assert (wiki.path / "plans/a.md").read_text() == "a note"
+    assert (other.path / conflict.path).read_text(encoding="utf-8") == "a file"
+    assert (wiki.path / "plans/a.md").read_text(encoding="utf-8") == "a note"
 
 
 def test_reports_and_caches_never_conflict(wiki, other, meet):
@@ -97,7 +97,7 @@ def test_reports_and_caches_never_conflict(wiki, other, meet):
         device.apply(ops.CreatePage("entity", title), ops.AddClaim(title, f"{title} is new.", confidence=0.1))
         device.lint()
         device.compile()
-        (device.path / ".obsidian/workspace.json").write_text(title)
+        (device.path / ".obsidian/workspace.json").write_text(title, encoding="utf-8")
     assert meet().conflicts == []
     assert not wiki.sync().pushed
 
@@ -118,4 +118,6 @@ def test_a_clone_without_the_driver_merges_as_git_does(other, remote, git, tmp_p
     other.apply(ops.AddClaim("Kiln", "It is round."))
     other.sync()
     git("pull", "--no-rebase", "--no-edit", cwd=plain)
-    assert "barn" in (plain / PATH).read_text() and "It is round." in (plain / PATH).read_text()
+    assert "barn" in (plain / PATH).read_text(encoding="utf-8") and "It is round." in (
+        plain / PATH
+    ).read_text(encoding="utf-8")

@@ -14,7 +14,7 @@ from tests.kiln import PATH, claims, edit
 
 def test_a_rejected_push_is_reported_everywhere_until_it_succeeds(cli, wiki, remote):
     refusal = remote / "hooks/pre-receive"
-    refusal.write_text("#!/bin/sh\necho closed for the night >&2\nexit 1\n")
+    refusal.write_text("#!/bin/sh\necho closed for the night >&2\nexit 1\n", encoding="utf-8")
     refusal.chmod(0o755)
     wiki.apply(ops.AddClaim("Kiln", "It burns oak."))
     failed = cli("sync", "--json")
@@ -79,7 +79,7 @@ def test_another_device_cannot_supply_settings_or_plugin_code(wiki, other, devic
         ".obsidian/plugins/obsidian-bridge/main.js": "//",
     }
     for path, text in private.items():
-        (other.path / path).write_text(text)
+        (other.path / path).write_text(text, encoding="utf-8")
     git("add", "--force", *private, cwd=other.path)
     git("commit", "-m", "forced", cwd=other.path)
     git("push", cwd=other.path)
@@ -87,7 +87,7 @@ def test_another_device_cannot_supply_settings_or_plugin_code(wiki, other, devic
     wiki.sync()
     for vault in (wiki, newcomer):
         assert not (vault.path / ".openclaw-wiki/local/config.yaml").exists()
-        assert (vault.path / ".obsidian/plugins/obsidian-bridge/main.js").read_text() != "//"
+        assert (vault.path / ".obsidian/plugins/obsidian-bridge/main.js").read_text(encoding="utf-8") != "//"
         assert git("ls-files", *private, cwd=vault.path) == ""
 
 
@@ -108,10 +108,10 @@ def test_links_modes_and_line_ends_arrive_as_git_would_bring_them(wiki, other, g
 def test_an_ignored_file_is_not_overwritten_by_a_pull(wiki, other, write):
     write(".git/info/exclude", "diary.md\n")
     write("diary.md", "Mine alone.")
-    (other.path / "diary.md").write_text("Shared.")
+    (other.path / "diary.md").write_text("Shared.", encoding="utf-8")
     other.sync()
     wiki.sync()
-    assert [file.read_text() for file in (wiki.path / ".trash").iterdir()] == ["Mine alone."]
+    assert [file.read_text(encoding="utf-8") for file in (wiki.path / ".trash").iterdir()] == ["Mine alone."]
 
 
 def test_watch_waits_out_typing_pulls_and_survives_errors(vault, other, remote, write, git):

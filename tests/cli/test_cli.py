@@ -68,7 +68,7 @@ def test_a_keyword_search_loads_nothing_heavy(vault, kiln):
     command = [sys.executable, "-c", script, "--vault", vault, "search", "kiln", "--json"]
     for _ in range(2):  # the first may still have to catch up
         loaded = (
-            subprocess.run(command, capture_output=True, text=True, check=True)
+            subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
             .stdout.splitlines()[-1]
             .split()
         )

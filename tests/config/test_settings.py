@@ -101,7 +101,7 @@ def test_a_vault_cannot_bring_what_belongs_to_a_device(vault, write, git, path):
 def test_how_the_vault_is_found(vault, home, monkeypatch):
     assert Wiki().path == home / ".openclaw/wiki/main"
     user_config_file().parent.mkdir(parents=True)
-    user_config_file().write_text("vault:\n  path: ~/notes\n")
+    user_config_file().write_text("vault:\n  path: ~/notes\n", encoding="utf-8")
     assert Wiki().path == home / "notes"
     monkeypatch.chdir(vault / "entities")
     assert Wiki().path == vault

@@ -53,7 +53,7 @@ class Agent:
     def configure(self, **settings):
         file = self.vault / ".openclaw-wiki/local/config.yaml"
         file.parent.mkdir(exist_ok=True)
-        file.write_text(json.dumps({"dreaming": settings}))
+        file.write_text(json.dumps({"dreaming": settings}), encoding="utf-8")
 
     def promoted(self, apply=False):
         return [each.text for each in self.wiki.dream(apply=apply).promoted]

@@ -88,7 +88,7 @@ def test_a_note_edited_after_the_recall_still_credits_its_fact(agent, searcher):
     else:
         agent.ask_openclaw("memory/2027-03-01.md", (4, 4), *ASKED)
     reworded = FACT.replace("nightly", "every night")
-    file.write_text("- Lunch is catered on Mondays.\n" * 9 + NOTE.replace(FACT, reworded))
+    file.write_text("- Lunch is catered on Mondays.\n" * 9 + NOTE.replace(FACT, reworded), encoding="utf-8")
     [found] = agent.wiki.dream().promoted
     assert (found.text, found.sources) == (reworded, ["memory/2027-03-01.md:13-13"])
 
@@ -142,7 +142,9 @@ def test_a_fact_that_contradicts_a_claim_is_held_until_the_claim_goes(agent):
     assert not (agent.root / "MEMORY.md").exists()
     assert agent.wiki.dream(apply=True).run is None
 
-    (agent.vault / ".openclaw-wiki/config.yaml").write_text("agents: {hiddenFolders: [entities]}")
+    (agent.vault / ".openclaw-wiki/config.yaml").write_text(
+        "agents: {hiddenFolders: [entities]}", encoding="utf-8"
+    )
     assert "7420" not in agent.wiki.dream().held[0].reason
     agent.wiki.apply(ops.RetractClaim(claim))
     assert agent.promoted() == ["Broker: Larkqueue listens on port 9000."]
@@ -230,7 +232,7 @@ def test_what_another_program_writes_meanwhile_is_kept(recalled, monkeypatch):
 
     def after_another_write(file, before, after):
         monkeypatch.setattr(files, "swap", swap)
-        file.write_text("- Written by OpenClaw just now.\n")
+        file.write_text("- Written by OpenClaw just now.\n", encoding="utf-8")
         swap(file, before, after)
 
     monkeypatch.setattr(files, "swap", after_another_write)
@@ -293,7 +295,7 @@ def test_a_vault_inside_the_bridged_folder_is_not_dreamt_of(agent):
     with Wiki(agent.vault) as agent.wiki:
         agent.wiki.init()
         (agent.vault / ".openclaw-wiki/local/config.yaml").write_text(
-            "vaultMode: bridge\ndreaming: {writeClaims: true}"
+            "vaultMode: bridge\ndreaming: {writeClaims: true}", encoding="utf-8"
         )
         outcomes, states = [], []
         for _ in range(3):

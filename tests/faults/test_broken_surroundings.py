@@ -21,7 +21,7 @@ class Disk:
 
     def shell(self, script, check=True):
         line = [*map(str, self.through), "sh", "-c", f'cd "$0" && {script}', self.vault]
-        return subprocess.run(line, capture_output=True, text=True, check=check).stdout
+        return subprocess.run(line, capture_output=True, encoding="utf-8", check=check).stdout
 
 
 @pytest.fixture
@@ -134,4 +134,6 @@ def test_an_editor_that_saves_at_the_last_instant_loses_nothing(kiln, wiki, monk
     monkeypatch.setattr(atomic, "read_if_present", read_then_save)
     wiki.apply(ops.AddClaim("Kiln", "It is blue."))
     assert not saves
-    assert "Typed just now." in kiln.read_text() and "It is blue." in kiln.read_text()
+    assert "Typed just now." in kiln.read_text(encoding="utf-8") and "It is blue." in kiln.read_text(
+        encoding="utf-8"
+    )

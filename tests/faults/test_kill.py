@@ -46,7 +46,7 @@ def clone(tmp_path, wiki, write, git):
 def work_until_killed(vault, clone, seed, chance):
     """The tokens that were acknowledged."""
     line = [sys.executable, Path(__file__).with_name("worker.py"), vault, clone, seed]
-    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True, start_new_session=True) as worker:
+    with subprocess.Popen(line, stdout=subprocess.PIPE, encoding="utf-8", start_new_session=True) as worker:
         try:
             assert worker.stdout.readline() == "ready\n"
             time.sleep(chance.uniform(0, 1.5))
@@ -99,7 +99,7 @@ def die_in_hook(vault, hook):
     """Leave an `apply` dead at the moment that Git runs this hook."""
     script, reached = vault / ".git/hooks" / hook, vault.parent / "reached"
     script.parent.mkdir(exist_ok=True)
-    script.write_text(f"#!/bin/sh\ntouch '{reached}'\nsleep 30\n")
+    script.write_text(f"#!/bin/sh\ntouch '{reached}'\nsleep 30\n", encoding="utf-8")
     script.chmod(0o755)
     line = [
         sys.executable,

@@ -37,7 +37,7 @@ def test_yaml_past_a_limit_is_named_and_stops_nothing(kiln, write, capped, front
 
 
 def test_settings_and_batches_have_the_same_limits(kiln, write, capped, tmp_path):
-    (tmp_path / "batch.json").write_text("[" * 50_000 + "]" * 50_000)
+    (tmp_path / "batch.json").write_text("[" * 50_000 + "]" * 50_000, encoding="utf-8")
     assert capped("apply", "batch", tmp_path / "batch.json")["error"]["code"] != "internal-error"
     write(".openclaw-wiki/config.yaml", BOMB)
     assert "100,000" in json.dumps(capped("status"))
@@ -75,9 +75,11 @@ def test_claims_and_queries_are_taken_up_to_their_limit(kiln, capped):
 def outside(tmp_path):
     folder = tmp_path / "outside"
     folder.mkdir()
-    (folder / "secret.md").write_text("Porcelain.\n")
+    (folder / "secret.md").write_text("Porcelain.\n", encoding="utf-8")
     yield folder
-    assert {file.name: file.read_text() for file in folder.iterdir()} == {"secret.md": "Porcelain.\n"}
+    assert {file.name: file.read_text(encoding="utf-8") for file in folder.iterdir()} == {
+        "secret.md": "Porcelain.\n"
+    }
 
 
 @pytest.mark.parametrize(
@@ -88,7 +90,7 @@ def test_nothing_goes_through_a_linked_folder(vault, cli, outside, tmp_path, fol
     (vault / folder).rename(tmp_path / "moved")
     (vault / folder).symlink_to(outside)
     (tmp_path / "plan.png").write_bytes(b"picture")
-    (tmp_path / "note.md").write_text("![plan](plan.png)\n")
+    (tmp_path / "note.md").write_text("![plan](plan.png)\n", encoding="utf-8")
     assert "secret" not in cli("search", "porcelain", "--json").out
     for line in (["apply", "page", "concept", "Heat"], ["ingest", tmp_path / "note.md"], ["sync"], ["init"]):
         reply = cli(*line, "--json").json

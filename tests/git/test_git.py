@@ -15,7 +15,7 @@ ADD = ops.AddClaim("Kiln", "It burns oak.")
 def hook(vault, name, script):
     file = vault / ".git/hooks" / name
     file.parent.mkdir(exist_ok=True)
-    file.write_text(f"#!/bin/sh\n{script}\n")
+    file.write_text(f"#!/bin/sh\n{script}\n", encoding="utf-8")
     file.chmod(0o755)
     return file
 
@@ -60,7 +60,7 @@ def test_a_lasting_lock_is_named_and_never_deleted(wiki, kiln, vault, git, monke
 
 
 def test_an_ignored_page_is_written_but_not_committed(wiki, write, git, vault):
-    write(".gitignore", (vault / ".gitignore").read_text() + "diary/\n")
+    write(".gitignore", (vault / ".gitignore").read_text(encoding="utf-8") + "diary/\n")
     write("diary/today.md", "# Today\n")
     result = wiki.apply(ops.AddClaim("Today", "It rained."))
     assert result.commit is None and "ignored by Git" in result.warnings[0]
@@ -103,11 +103,11 @@ def test_inside_a_larger_repository_only_the_vault_is_committed(tmp_path, git):
     outer = tmp_path / "project"
     (outer / "wiki").mkdir(parents=True)
     page = outer / "wiki/shed.md"
-    page.write_text("---\nclaims:\n  - claim: It is dry.\n---\n")
+    page.write_text("---\nclaims:\n  - claim: It is dry.\n---\n", encoding="utf-8")
     git("init", cwd=outer)
     git("add", "-A", cwd=outer)
     git("commit", "-m", "start", cwd=outer)
-    (outer / "code.py").write_text("pass\n")
+    (outer / "code.py").write_text("pass\n", encoding="utf-8")
     git("add", "code.py", cwd=outer)
     with Wiki(outer / "wiki") as wiki:
         wiki.init()
@@ -132,7 +132,7 @@ def test_a_commit_says_what_became_of_each_attachment(wiki, write, git):
     wiki.sync()
     assert git("log", "-1", "--format=%s") == "Add 2 files"
     plan.unlink()
-    photo.write_text("2")
+    photo.write_text("2", encoding="utf-8")
     write("_attachments/new.png", "3")
     wiki.sync()
     listed = "- Add _attachments/new.png\n- Delete _attachments/plan.png\n- Update _attachments/窑.png"
@@ -160,7 +160,9 @@ def test_a_subject_tells_the_pages_whose_claims_changed_from_the_rest(wiki, writ
 def test_a_line_that_someone_else_committed_is_reconciled_under_their_name(cli, write, git, command):
     page = write("entities/kiln.md", "---\nclaims: [It is hot]\n---\n")
     cli("sync")
-    page.write_text(page.read_text().replace("- It is hot [", "- It is cold ["))
+    page.write_text(
+        page.read_text(encoding="utf-8").replace("- It is hot [", "- It is cold ["), encoding="utf-8"
+    )
     git("commit", "-am", "vault backup", "--author", "Bo <bo@example.com>")
     write("note.md", "Mine.\n")
     cli(*command)

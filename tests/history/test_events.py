@@ -88,7 +88,10 @@ def test_edits_to_the_block_alone_belong_to_the_commit_that_made_them(wiki, kiln
     )
     first = commit(date="2020-02-01T12:00:00")
     edit(kiln, "nine metres", "ten metres")
-    kiln.write_text("".join(line for line in kiln.read_text().splitlines(True) if "^c-door" not in line))
+    kiln.write_text(
+        "".join(line for line in kiln.read_text(encoding="utf-8").splitlines(True) if "^c-door" not in line),
+        encoding="utf-8",
+    )
     second = commit(date="2020-03-01T12:00:00")
     for _ in range(2):  # before and after sync carries them into the frontmatter
         chimney = wiki.get("Kiln").claims[-1].id
@@ -168,7 +171,7 @@ def test_a_new_page_at_an_old_path_has_its_own_history(wiki, kiln, write, commit
 def test_broken_frontmatter_retracts_nothing(wiki, kiln, commit):
     edit(kiln, "aliases: [Oven]", "aliases: [Oven")
     commit()
-    kiln.write_text(kiln.read_text().replace("0.8", "0.4"))
+    kiln.write_text(kiln.read_text(encoding="utf-8").replace("0.8", "0.4"), encoding="utf-8")
     commit()
     edit(kiln, "[Oven", "[Oven]")
     commit()
@@ -216,7 +219,7 @@ def test_a_merge_that_drops_a_change_is_an_event(wiki, kiln, git):
 
 def test_trailers_cannot_hide_a_change(wiki, kiln, git):
     wiki.apply(ops.CreatePage("entity", "Wheel"))
-    kiln.write_text(kiln.read_text().replace("0.8", "0.1"))
+    kiln.write_text(kiln.read_text(encoding="utf-8").replace("0.8", "0.1"), encoding="utf-8")
     git("commit", "-qa", "--amend", "--no-edit")
     wiki.apply(ops.UpdateClaim("c-door", confidence=0.7))
     assert story(wiki, "c-heat") == ["added", "changed confidence=0.1"]
@@ -292,13 +295,13 @@ def test_a_shallow_clone_says_so_until_it_is_deepened(wiki, kiln, vault, git, tm
 def test_inside_a_larger_repository(tmp_path, git):
     outer = tmp_path / "project"
     (outer / "my wiki").mkdir(parents=True)
-    (outer / "my wiki/棚.md").write_text(nameless("The shed is dry"))
+    (outer / "my wiki/棚.md").write_text(nameless("The shed is dry"), encoding="utf-8")
     subprocess.run("git init -q . && git add -A && git commit -qm start", shell=True, cwd=outer, check=True)
     with Wiki(outer / "my wiki") as wiki:
         wiki.init()
         claim = wiki.get("棚").claims[0].id
         changed = wiki.apply(ops.UpdateClaim(claim, confidence=0.9)).commit
-        (outer / "README.md").write_text(nameless("Not of the vault"))
+        (outer / "README.md").write_text(nameless("Not of the vault"), encoding="utf-8")
         subprocess.run("git add README.md && git commit -qm outside", shell=True, cwd=outer, check=True)
         renamed = wiki.apply(ops.RenamePage("棚", "Shed")).commit
         assert "outside" not in str(wiki.history())
@@ -326,7 +329,7 @@ def test_a_name_with_a_hash_sign_and_a_change_through_a_yaml_alias(wiki, write, 
 def test_an_edit_beside_undated_claims_is_not_logged_as_confirming_them(wiki, write, git):
     page = write("entities/kiln.md", "---\nclaims:\n  - The kiln is electric\n---\nIt stands outside.\n")
     wiki.sync()
-    page.write_text(page.read_text().replace("outside", "inside"))
+    page.write_text(page.read_text(encoding="utf-8").replace("outside", "inside"), encoding="utf-8")
     wiki.sync()
     assert git("log", "-1", "--format=%s") == "Edit kiln"
     page.rename(page.with_name("oven.md"))

@@ -48,7 +48,7 @@ def test_the_time_before_a_page_was_hidden(agent, write, commit, vault, move):
         file = file.rename(vault / "journal.md")
         commits.append(commit())
     if move == "ignored":
-        write(".gitignore", (vault / ".gitignore").read_text() + "private/\n")
+        write(".gitignore", (vault / ".gitignore").read_text(encoding="utf-8") + "private/\n")
     (vault / "private").mkdir()
     file = file.rename(vault / "private/diary.md")
     if move != "uncommitted":

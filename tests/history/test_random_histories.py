@@ -30,7 +30,7 @@ def edit_at_random(vault, chance, page, stamp):
         del confidences[number]
     else:
         confidences[number] = stamp / 100
-    file.write_text(text_of(page, dict(sorted(confidences.items()))))
+    file.write_text(text_of(page, dict(sorted(confidences.items()))), encoding="utf-8")
     return f"c-{page}-{number}", confidences.get(number)
 
 

@@ -63,7 +63,10 @@ def test_later_changes_stay(wiki, kiln):
     assert claims(wiki)[later.claim_id].text == "It is oval." and wiki.get("Kiln").frontmatter["tags"] == [
         "brick"
     ]
-    assert all(words in kiln.read_text() for words in ("in the shed", "# by the door", "reviewed: true"))
+    assert all(
+        words in kiln.read_text(encoding="utf-8")
+        for words in ("in the shed", "# by the door", "reviewed: true")
+    )
     assert not wiki.sync().committed
 
 
@@ -168,10 +171,10 @@ def test_undoing_a_rename_mends_old_links_and_new(wiki, kiln, write, vault, comm
     commit()
     renamed = wiki.apply(ops.RenamePage("Kiln", "Furnace"))
     wiki.apply(ops.UpdateClaim("c-heat", confidence=1))
-    write("old.md", old.read_text() + "And [[furnace|again]].\n")
+    write("old.md", old.read_text(encoding="utf-8") + "And [[furnace|again]].\n")
     new = write("new.md", "Also [[furnace#Claims]].\n")
     assert revert(wiki, renamed).page_path == PATH
-    assert (old.read_text(), new.read_text()) == (
+    assert (old.read_text(encoding="utf-8"), new.read_text(encoding="utf-8")) == (
         "See [[kiln]].\nAnd [[kiln|again]].\n",
         "Also [[kiln#Claims]].\n",
     )
@@ -183,7 +186,7 @@ def test_an_import_is_undone_with_its_attachments(wiki, vault, home, write, git)
     (home / "notes").mkdir()
     for name in ("plan", "photo"):
         (home / f"notes/{name}.png").write_bytes(PICTURE + name.encode())
-        (home / f"notes/{name}.md").write_text(f"# The {name}\n\n![]({name}.png)\n")
+        (home / f"notes/{name}.md").write_text(f"# The {name}\n\n![]({name}.png)\n", encoding="utf-8")
     imported = wiki.ingest(home / "notes")
     undone = revert(wiki, imported)
     assert git("diff", f"{imported.commit}~") == "" and not list((vault / "_attachments").glob("*.png"))
@@ -210,7 +213,7 @@ def test_a_restored_file_passes_through_the_users_filters(wiki, write, git, comm
     commit()
     file.unlink()
     revert(wiki, commit())
-    assert file.read_text() == "fired\n" and git("status", "--porcelain") == ""
+    assert file.read_text(encoding="utf-8") == "fired\n" and git("status", "--porcelain") == ""
 
 
 @pytest.mark.parametrize(
@@ -273,7 +276,9 @@ def test_a_page_is_deleted_only_if_nothing_was_written_on_it(wiki, write, commit
 
 
 def test_undoing_a_sync_that_only_recorded_an_edit_points_to_the_edit(wiki, kiln, git, commit):
-    kiln.write_text(kiln.read_text().replace("- The kiln fires", "- The oven fires"))
+    kiln.write_text(
+        kiln.read_text(encoding="utf-8").replace("- The kiln fires", "- The oven fires"), encoding="utf-8"
+    )
     edit = commit()
     wiki.sync()
     result = revert(wiki, git("rev-parse", "HEAD"))

@@ -20,7 +20,7 @@ def test_a_file_becomes_a_readable_page_in_one_commit(wiki, vault, save, git, im
         ("source.kiln", "sources/kiln.md", "The kiln")
     ]
     assert imported("sources/kiln.md") == "# The kiln\n\nIt holds **forty** tiles."
-    page = (vault / "sources/kiln.md").read_text()
+    page = (vault / "sources/kiln.md").read_text(encoding="utf-8")
     assert f"sourcePath: {file}\ncontentHash: sha256:" in page and "\ntags:\n  - pottery\n" in page
     assert git("rev-parse", "HEAD~") == head and "Wiki-Op: ingest" in git("log", "-1")
     assert git("status", "--porcelain") == ""
@@ -75,7 +75,7 @@ def test_namesakes_get_pages_of_their_own(wiki, write, inbox, save, imported):
     for name in ("a/notes.md", "b/Notes.md", "c/notes.txt", "d/README.md", "NUL.md", "🧪.md"):
         save(name, f"From {name}")
     pages = wiki.ingest(inbox).pages
-    assert len({page.id for page in pages}) == 6 and mine.read_text() == "Mine"
+    assert len({page.id for page in pages}) == 6 and mine.read_text(encoding="utf-8") == "Mine"
     assert all(imported(page.path) == f"From {page.origin[len(str(inbox)) + 1 :]}" for page in pages)
     assert not wiki.ingest(inbox).changed
 

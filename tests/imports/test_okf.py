@@ -44,7 +44,7 @@ def test_concepts_keep_their_frontmatter_and_links(wiki, vault, bundle, imported
         "One row an order.\n\n# Schema\n\nJoins [customers](tables-customers.md#Keys), "
         "counts for [revenue](metrics-revenue.md); [gone](/gone.md)."
     )
-    fields = read_frontmatter((vault / "concepts/tables-orders.md").read_text()).value
+    fields = read_frontmatter((vault / "concepts/tables-orders.md").read_text(encoding="utf-8")).value
     expected = {"okfConceptId": "tables/orders", "okfType": "BigQuery Table", "updated": "2026-05-28"}
     assert fields.items() >= {**expected, "tags": ["sales"], "owner": {"team": "data"}}.items()
     assert [(link["targetPath"], link["kind"]) for link in fields["relationships"]] == [

@@ -44,13 +44,13 @@ def configure_openclaw(home, vault):
         "plugins": {"entries": {"memory-wiki": {"enabled": True, "config": {"vault": {"path": str(vault)}}}}},
     }
     (home / ".openclaw").mkdir()
-    (home / ".openclaw/openclaw.json").write_text(json.dumps(settings))
+    (home / ".openclaw/openclaw.json").write_text(json.dumps(settings), encoding="utf-8")
 
 
 def check(home):
     def run(*words):
         done = subprocess.run(
-            [*OFFLINE, *map(str, words)], env=environment(home), capture_output=True, text=True
+            [*OFFLINE, *map(str, words)], env=environment(home), capture_output=True, encoding="utf-8"
         )
         assert done.returncode == 0, f"{words} failed:\n{done.stdout}{done.stderr}"
         return done.stdout
@@ -58,7 +58,9 @@ def check(home):
     vault = home / "vault"
     ours = [sys.executable, "-m", "obsidian_bridge", "--vault", vault]
     run(*ours, "init")
-    (vault / ".openclaw-wiki/config.yaml").write_text("formatVersion: 1\nvault: {claimShape: openclaw}\n")
+    (vault / ".openclaw-wiki/config.yaml").write_text(
+        "formatVersion: 1\nvault: {claimShape: openclaw}\n", encoding="utf-8"
+    )
     with connect("--vault", vault, "mcp", env=environment(home)) as agent:
         source = agent("wiki_ingest", title="Manual", text="Firing schedules.")["pages"][0]["id"]
         agent("wiki_apply", op="create_page", kind="entity", title="Kiln")

@@ -116,7 +116,7 @@ def test_openclaws_apply(agent, create, update):
     made = agent("wiki_apply", op=create, title=create, body="Text.", claims=claims, confidence=0.7, **fields)
     assert (made["changed"], made["operation"]) == (True, "create_synthesis")
     assert "'draft' is unknown" in made["warnings"][0]
-    assert "lines: 1-2" in (agent.vault / made["pagePath"]).read_text().replace('"', "")
+    assert "lines: 1-2" in (agent.vault / made["pagePath"]).read_text(encoding="utf-8").replace('"', "")
 
     reply = agent(
         "wiki_apply", op=update, lookup=made["pageId"], claims=[kept], questions=[], confidence=None

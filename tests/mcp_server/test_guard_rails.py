@@ -197,7 +197,7 @@ def test_the_owner_sees_what_is_hidden(agent):
 
 def test_a_hidden_change_cannot_be_reverted(agent):
     log = ["git", "log", "--format=%H", "--", "Private"]
-    for commit in subprocess.check_output(log, cwd=agent.vault, text=True).split():
+    for commit in subprocess.check_output(log, cwd=agent.vault, encoding="utf-8").split():
         for dry_run in (True, False):
             assert_no_secret(agent.error("wiki_apply", op="revert", commit=commit, dryRun=dry_run))
 

@@ -115,11 +115,11 @@ def test_outside_edits_show_at_once(serve, write, vault, git, tmp_path):
     agent = serve()
     assert found() == {"b.md"}
     git("clone", "-q", vault, tmp_path / "other")
-    (tmp_path / "other/c.md").write_text("Porcelain plates.")
+    (tmp_path / "other/c.md").write_text("Porcelain plates.", encoding="utf-8")
     git("add", "c.md", cwd=tmp_path / "other")
     git("commit", "-qm", "Plates", cwd=tmp_path / "other")
 
-    edited.write_text("Porcelain!")
+    edited.write_text("Porcelain!", encoding="utf-8")
     deleted.unlink()
     git("pull", "-q", tmp_path / "other")
     assert found() == {"a.md", "c.md"}
@@ -155,9 +155,9 @@ def test_a_missing_vault_and_broken_settings_are_errors_until_mended(tmp_path, v
         shutil.copytree(vault, later)
         assert agent("wiki_status")["pages"] == 0
         settings = later / ".openclaw-wiki/config.yaml"
-        settings.write_text("agents: [")
+        settings.write_text("agents: [", encoding="utf-8")
         assert agent.error("wiki_status")["code"] == "bad-setting"
-        settings.write_text("formatVersion: 1\n")
+        settings.write_text("formatVersion: 1\n", encoding="utf-8")
         assert agent("wiki_status")["pages"] == 0
 
 
@@ -167,7 +167,8 @@ def test_stdout_is_only_utf8_json_rpc_with_a_noisy_git_and_an_ascii_locale(vault
     mock.parent.mkdir()
     mock.write_text(
         f'#!/bin/sh\ncase " $* " in *" commit "*) echo "a stray line"; echo ran >> "{read}.ran";; esac\n'
-        f'"{shutil.which("git")}" "$@"\nstatus=$?\ncat >> "{read}"\nexit $status\n'
+        f'"{shutil.which("git")}" "$@"\nstatus=$?\ncat >> "{read}"\nexit $status\n',
+        encoding="utf-8",
     )
     mock.chmod(0o755)
     locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}

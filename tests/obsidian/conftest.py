@@ -22,12 +22,16 @@ class FakeObsidian:
 
     def set(self, **state):
         self.state |= state
-        (self.folder / "state.json").write_text(json.dumps(self.state))
+        (self.folder / "state.json").write_text(json.dumps(self.state), encoding="utf-8")
 
     @property
     def calls(self):
         log = self.folder / "calls.jsonl"
-        return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
+        return (
+            [json.loads(line) for line in log.read_text(encoding="utf-8").splitlines()]
+            if log.exists()
+            else []
+        )
 
 
 @pytest.fixture

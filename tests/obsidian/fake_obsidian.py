@@ -15,7 +15,7 @@ state = json.loads((folder / "state.json").read_bytes())
 program, arguments = Path(sys.argv[0]).name, sys.argv[1:]
 with (folder / "calls.jsonl").open("a") as log:
     print(json.dumps([program, *arguments]), file=log)
-calls = len((folder / "calls.jsonl").read_text().splitlines())
+calls = len((folder / "calls.jsonl").read_text(encoding="utf-8").splitlines())
 
 
 def answer(text):
@@ -39,7 +39,7 @@ if state.get("switched_off"):
     answer("Command line interface is not enabled. Please turn it on in Settings > General > Advanced.")
 if state.get("launches_app") and calls == 1:
     app = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(30)"])
-    (folder / "app.pid").write_text(str(app.pid))
+    (folder / "app.pid").write_text(str(app.pid), encoding="utf-8")
 
 vault = state.get("active")
 if arguments[0].startswith("vault="):

@@ -42,7 +42,7 @@ def test_it_touches_neither_the_repository_around_it_nor_the_users_services(cli,
             "embeddings": {"provider": "openai", "url": service.url},
             "lint": {"judge": "chat", "judgeUrl": service.url, "judgeModel": "any"},
         }
-        user_config_file().write_text(json.dumps(settings))
+        user_config_file().write_text(json.dumps(settings), encoding="utf-8")
         run = cli("demo", vault / "tour")
     assert run.status == 0 and "$ git log -2" in run.out and not service.requests
     assert git("rev-parse", "HEAD") == head and git("diff", "--cached") == ""

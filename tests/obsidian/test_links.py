@@ -23,7 +23,7 @@ def test_every_form_resolves_and_follows_a_rename(wiki, write):
     note = write("other/note.md", text)
     assert link_issues(wiki) == [] and len(wiki.get("Kiln").backlinks) == 1
     wiki.apply(ops.RenamePage("Kiln", "Stove"))
-    assert note.read_text() == text.replace("[[kiln", "[[Stove").replace("[[Kiln", "[[Stove")
+    assert note.read_text(encoding="utf-8") == text.replace("[[kiln", "[[Stove").replace("[[Kiln", "[[Stove")
     assert link_issues(wiki) == [] and len(wiki.get("Stove").backlinks) == 1
 
 
@@ -33,7 +33,7 @@ def test_an_alias_or_id_is_no_link(wiki, write):
     by_alias, by_id = link_issues(wiki)
     assert "[[Kiln|Oven]]" in by_alias.message and "[[Kiln|entity.kiln]]" in by_id.message
     wiki.apply(ops.RenamePage("Kiln", "Stove"))
-    assert note.read_text() == "[[Oven]]\n[[entity.kiln]]\n"
+    assert note.read_text(encoding="utf-8") == "[[Oven]]\n[[entity.kiln]]\n"
 
 
 @pytest.mark.parametrize(("language", "page"), [("en", "Internal links"), ("zh", "内部链接")])

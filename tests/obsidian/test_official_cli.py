@@ -34,7 +34,7 @@ def configure(write):
 def register(home, settings):
     folder = home / ("Library/Application Support" if sys.platform == "darwin" else ".config") / "obsidian"
     folder.mkdir(parents=True)
-    (folder / "obsidian.json").write_text(settings)
+    (folder / "obsidian.json").write_text(settings, encoding="utf-8")
 
 
 def test_the_vault_comes_first_and_its_path_is_checked(cli, app):
@@ -115,7 +115,9 @@ def test_agents_may_not_drive_the_app(vault, app):
 def test_an_app_launched_by_the_cli_is_not_waited_for(wiki, app):
     app.set(launches_app=True)
     assert wiki.obsidian_run(["tasks"]).output
-    os.kill(int((app.folder / "app.pid").read_text()), signal.SIGTERM)  # raises unless it is still running
+    os.kill(
+        int((app.folder / "app.pid").read_text(encoding="utf-8")), signal.SIGTERM
+    )  # raises unless it is still running
 
 
 def test_the_id_is_preferred_to_the_configured_name(wiki, app, vault, home, configure):

@@ -48,7 +48,9 @@ def test_an_update_changes_only_its_own_lines(wiki, kiln, git):
     added = [line for line in git("show", "--format=", "-U0").splitlines() if line[:2] in ("+ ", "+-")]
     assert [line.split(":")[0].strip("+ ") for line in added[:2]] == ["confidence", "updated"]
     assert len(added) == 3  # and its line in the claims block
-    assert "shelf: B2  # by the door" in kiln.read_text() and "reviewed: true" in kiln.read_text()
+    assert "shelf: B2  # by the door" in kiln.read_text(
+        encoding="utf-8"
+    ) and "reviewed: true" in kiln.read_text(encoding="utf-8")
 
 
 def test_confirming_dates_a_claim_and_an_equal_value_does_not(wiki, kiln):
@@ -60,7 +62,7 @@ def test_confirming_dates_a_claim_and_an_equal_value_does_not(wiki, kiln):
 def test_retracting_names_the_claim_and_updates_claims_jsonl(wiki, kiln, vault):
     result = wiki.apply(ops.RetractClaim("c-door"))
     assert [claim.text for claim in result.removed_claims] == ["The door opens to the left."]
-    lines = (vault / ".openclaw-wiki/cache/claims.jsonl").read_text().splitlines()
+    lines = (vault / ".openclaw-wiki/cache/claims.jsonl").read_text(encoding="utf-8").splitlines()
     assert [json.loads(line)["id"] for line in lines] == ["c-heat"]
 
 
@@ -189,7 +191,7 @@ def test_a_broken_page_is_refused_untouched(wiki, write):
     file = write("entities/bad.md", "---\ntags: [one, two\n---\nText.\n")
     error = refused(wiki, ops.AddClaim("bad", "x"))
     assert error.code == "invalid-frontmatter" and "entities/bad.md, line" in error.message
-    assert file.read_text() == "---\ntags: [one, two\n---\nText.\n"
+    assert file.read_text(encoding="utf-8") == "---\ntags: [one, two\n---\nText.\n"
 
 
 def test_text_cannot_pass_for_a_trailer(wiki, kiln, git):
@@ -221,7 +223,7 @@ def test_bad_arguments_are_refused_with_a_next_step(wiki, kiln, op):
 
 
 def test_it_commits_with_no_git_identity(vault, home, git):
-    (home / ".gitconfig").write_text("[user]\n\tuseConfigOnly = true\n")
+    (home / ".gitconfig").write_text("[user]\n\tuseConfigOnly = true\n", encoding="utf-8")
     with Wiki(vault) as wiki:
         assert wiki.apply(ops.CreatePage("entity", "Wheel")).commit == git("rev-parse", "HEAD")
 

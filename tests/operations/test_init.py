@@ -29,7 +29,7 @@ def test_existing_notes_and_ignore_rules_are_kept(tmp_path, git):
     folder.mkdir()
     (folder / "Ünï.md").write_bytes(b"\xef\xbb\xbf---\r\nA: NO\r\n---\r\nText")
     (folder / ".gitignore").write_bytes(b"secret.md")
-    (folder / "secret.md").write_text("Mine.")
+    (folder / "secret.md").write_text("Mine.", encoding="utf-8")
     before = notes(folder)
     with Wiki(folder) as wiki:
         wiki.init()
@@ -51,7 +51,7 @@ def test_plain_mode_writes_no_obsidian_syntax(tmp_path):
 def test_bridge_mode_is_this_devices_choice(wiki, vault):
     wiki.init(mode="bridge")
     assert wiki.status().vault_mode == "bridge"
-    assert "bridge\n" not in (vault / ".openclaw-wiki/config.yaml").read_text()
+    assert "bridge\n" not in (vault / ".openclaw-wiki/config.yaml").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -82,6 +82,6 @@ def test_a_real_openclaw_vault(shared, tmp_path, git):
         )
         assert wiki.search("LFU").results[0].claim.id == "claim.pebble.lru"
         assert not wiki.sync().committed
-    assert "text: It uses LFU." in (folder / "entities/pebblecache.md").read_text()
-    assert "confidence: 0.5" in (folder / "entities/seed-shape.md").read_text()
+    assert "text: It uses LFU." in (folder / "entities/pebblecache.md").read_text(encoding="utf-8")
+    assert "confidence: 0.5" in (folder / "entities/seed-shape.md").read_text(encoding="utf-8")
     assert git("status", "--porcelain", cwd=folder) == ""

@@ -77,7 +77,7 @@ def test_a_watching_process_sees_every_outside_change_at_once(vault, write, tmp_
             write("a.md", f"quartz stone{number}")
             assert found(f"stone{number}") == ["a.md"]
         (tmp_path / "rocks").mkdir()
-        (tmp_path / "rocks/b.md").write_text("basalt")
+        (tmp_path / "rocks/b.md").write_text("basalt", encoding="utf-8")
         (tmp_path / "rocks").rename(vault / "rocks")
         assert found("basalt") == ["rocks/b.md"]
         write("rocks/b.md", "granite")
@@ -90,7 +90,7 @@ def test_a_watching_process_sees_every_outside_change_at_once(vault, write, tmp_
 
 
 def test_nothing_outside_the_notes_can_be_read(wiki, vault, tmp_path):
-    (tmp_path / "secret.md").write_text("quartz")
+    (tmp_path / "secret.md").write_text("quartz", encoding="utf-8")
     (vault / "link.md").symlink_to(tmp_path / "secret.md")
     (vault / "out").symlink_to(tmp_path)
     assert wiki.search("quartz").results == []

@@ -15,7 +15,7 @@ def bert(tmp_path_factory):
     sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 1}
     config = transformers.BertConfig(vocab_size=len(WORDS), num_labels=1, initializer_range=0.5, **sizes)
     transformers.BertForSequenceClassification(config).save_pretrained(folder)
-    (folder / "vocab.txt").write_text("\n".join(WORDS))
+    (folder / "vocab.txt").write_text("\n".join(WORDS), encoding="utf-8")
     transformers.AutoTokenizer.from_pretrained(folder).save_pretrained(folder)
     return folder
 

@@ -134,7 +134,9 @@ def test_the_command_line(pages, cli):
 def test_reports_are_left_out(claims, wiki, find):
     claims("kiln", {"claim": "The kiln is electric", "age": 400, "confidence": 0.2})
     wiki.lint()
-    assert any("electric" in report.read_text() for report in (wiki.path / "reports").glob("*.md"))
+    assert any(
+        "electric" in report.read_text(encoding="utf-8") for report in (wiki.path / "reports").glob("*.md")
+    )
     assert find("electric") == ["kiln"]
 
 

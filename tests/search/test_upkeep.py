@@ -42,7 +42,7 @@ def test_two_processes_share_the_stores(vectors, vault, pages):
 def test_first_searches_at_once_agree(vectors, vault, pages):
     pages(a="A car", b="A kitten")
     command = [sys.executable, "-m", "obsidian_bridge", "--vault", str(vault), "search", "truck", "--json"]
-    running = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(3)]
+    running = [subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") for _ in range(3)]
     (reply,) = {process.communicate()[0] for process in running}
     assert "a.md" in reply and '"warnings": []' in reply
 
@@ -71,7 +71,7 @@ def test_a_keyword_search_loads_no_heavy_library(vault, pages, wiki):
         "import obsidian_bridge, sys; obsidian_bridge.Wiki(sys.argv[1]).search('car'); print(*sys.modules)"
     )
     loaded = subprocess.run(
-        [sys.executable, "-c", script, vault], capture_output=True, text=True, check=True
+        [sys.executable, "-c", script, vault], capture_output=True, encoding="utf-8", check=True
     ).stdout
     assert {"tantivy", "numpy", "git", "httpx", "huggingface_hub", "pydantic"} & set(loaded.split()) == {
         "tantivy"

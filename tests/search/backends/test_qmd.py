@@ -23,7 +23,7 @@ def found(wiki, query="kiln", *, by="qmd"):
 def test_outside_folders_are_searched_and_kept_current(qmd, wiki, configure, write, tmp_path):
     manual = tmp_path / "手册" / "My manual.md"
     manual.parent.mkdir()
-    manual.write_text("# Manual\n\nLoad the kiln evenly.\n")
+    manual.write_text("# Manual\n\nLoad the kiln evenly.\n", encoding="utf-8")
     write("private/diary.md", "A secret kiln.")
     # The folder holds the vault too, which must not come back as outside files.
     configure(qmd={"folders": [str(tmp_path)]}, agents={"hiddenFolders": ["private"]})
@@ -65,10 +65,12 @@ def script(tmp_path, configure):
         program, log = tmp_path / "qmd", tmp_path / "calls"
         record = f"print(json.dumps(sys.argv[1:]), file=open({str(log)!r}, 'a'), flush=True)"
         index = "open(os.environ['INDEX_PATH'], 'w').write('index')"
-        program.write_text(f"#!{sys.executable}\nimport json, os, sys, time\n{record}\n{index}\n{code}\n")
+        program.write_text(
+            f"#!{sys.executable}\nimport json, os, sys, time\n{record}\n{index}\n{code}\n", encoding="utf-8"
+        )
         program.chmod(0o755)
         configure(search={"backend": "qmd"}, qmd={"command": str(program)})
-        return lambda: [json.loads(line) for line in log.read_text().splitlines()]
+        return lambda: [json.loads(line) for line in log.read_text(encoding="utf-8").splitlines()]
 
     return install
 
