@@ -57,7 +57,7 @@ def _parse(path: str, data: bytes) -> Page:
     claims = tuple(read_claims(root, page_id, problems).values())
     body = _Body(text, body_start, problems)
     state = body.claims_block(claims) if claim_nodes(root) is not None else "damaged"
-    if state == "differs" and child(root, "claims") is None:
+    if state in ("differs", "damaged") and child(root, "claims") is None:
         body.find_stranded_claims()
     problems += _cut_texts(root, text)
     headings = body.headings()

@@ -150,3 +150,8 @@ def test_a_claim_that_yaml_cuts_at_a_hash_is_named_but_a_comment_is_not():
     claims = ["claim: Fixed in PR #42", "Ask in #ops", "claim: Fine # checked", 'claim: "PR #42" #ok']
     page = parse("---\nclaims:\n" + "".join(f"  - {claim}\n" for claim in claims) + "---\n")
     assert codes(page) == [("invalid-claim", 3), ("invalid-claim", 4)]
+
+
+def test_claims_stranded_below_text_are_named_also_with_a_damaged_block():
+    text = b"Typed.\n---\nclaims:\n  - It is hot\n---\n<!-- openclaw:wiki:claims:start -->\n- It is hot\n"
+    assert not parse_page("entities/kiln.md", text).writable
