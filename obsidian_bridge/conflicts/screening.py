@@ -10,6 +10,7 @@ from obsidian_bridge.conflicts.exact.frames import differ_in_frame
 from obsidian_bridge.conflicts.exact.reading import WEAK, read_claim
 from obsidian_bridge.conflicts.opinion import Opinion
 from obsidian_bridge.conflicts.subjects import mention, names_of, opens_with, without_name
+from obsidian_bridge.pages.claims.validity import overlap
 from obsidian_bridge.pages.model import Claim, Page
 
 Outcome = Opinion | Literal["judge", "apart"]
@@ -23,13 +24,19 @@ class Side(NamedTuple):
     title: str
     names: tuple[str, ...]  # of its page, if that is its subject
     text: str
+    valid_from: str | None = None
+    valid_until: str | None = None
+    superseded_by: str | None = None
 
     @classmethod
     def of(cls, page: Page, claim: Claim) -> Side:
-        return cls(page.path, claim.id, page.title, names_of(page), claim.text)
+        period = claim.valid_from, claim.valid_until, claim.superseded_by
+        return cls(page.path, claim.id, page.title, names_of(page), claim.text, *period)
 
 
 def screen(a: Side, b: Side) -> Outcome:
+    if not overlap(a, b):
+        return "apart"
     for names in _shared_subjects(a, b):
         if opinion := compare(*(read_claim(without_name(side.text, names)) for side in (a, b))):
             return opinion

@@ -34,7 +34,8 @@ def examine(page: Page, around: VaultView) -> PageFacts:
     findings += link_findings(page, around)
     findings += _page_findings(page, around)
     claims = [_claim_facts(page, c, around, findings) for c in page.claims if not c.superseded_by]
-    beliefs = (page.path, page.title, page.aliases, [(c.id, c.text, c.status) for c in claims])
+    held = [(c.id, c.text, c.status, c.valid_from, c.valid_until) for c in claims]
+    beliefs = (page.path, page.title, page.aliases, held)
     return PageFacts(
         path=page.path,
         id=page.id,

@@ -3,12 +3,14 @@
 import json
 import threading
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
 
 from obsidian_bridge import Wiki, ops
 from obsidian_bridge.conflicts.nli import MODELS, NliJudge
+from tests.agent_fixtures import serve  # noqa: F401
 from tests.nli_models import build_tiny_judge, real_models
 
 CLAIMS = {"a": "Ann runs the studio.", "b": "Bob is in charge here.", "c": "The glaze is mixed by hand."}
@@ -113,18 +115,27 @@ def test_offline_the_first_lint_says_what_it_could_not_fetch(studio, use, wiki):
     assert "could not be downloaded" in result.warnings[0]
 
 
-def test_a_lint_that_may_not_wait_is_answered_later_by_a_child_that_then_ends(studio, use, vault):
+def test_wiki_lint_does_not_wait_and_a_child_that_then_ends_judges_for_it(studio, use, serve):  # noqa: F811
     use(judgeWhenIdle=False)
-    with Wiki(vault, watch=True) as server:
-        first = server.lint(wait=False)
-        assert (first.unjudged, first.contradictions) == (3, [])
-        until(lambda: server.status().unjudged == 0)
-        assert len(server.lint(wait=False).contradictions) == 3
-        until(lambda: not any("idle_judging" in " ".join(c.cmdline()) for c in living_children()))
+    agent = serve()
+    first = agent("wiki_lint")
+    assert (first["unjudged"], first["contradictions"]) == (3, [])
+    until(lambda: agent("wiki_status")["unjudged"] == 0)
+    assert len(agent("wiki_lint")["contradictions"]) == 3
+    until(lambda: not any(map(is_judging, psutil.Process().children(recursive=True))))
 
 
-def living_children():
-    return [child for child in psutil.Process().children() if child.status() != psutil.STATUS_ZOMBIE]
+def is_judging(process):
+    with suppress(psutil.Error):
+        return "idle_judging" in " ".join(process.cmdline())
+
+
+def test_claims_of_other_periods_are_not_put_to_the_judge(page, wiki):
+    later = {"claim": CLAIMS["b"], "validFrom": "2025"}
+    page("entities/studio.md", "Studio", a={"claim": CLAIMS["a"], "validUntil": "2024"}, b=later)
+    assert wiki.lint().unjudged == 0
+    page("entities/studio.md", "Studio", a=CLAIMS["a"], b=later)
+    assert wiki.lint().unjudged == 1
 
 
 def test_watching_works_off_the_queue_unasked(studio, use, vault):
