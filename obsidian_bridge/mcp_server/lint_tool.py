@@ -26,7 +26,7 @@ def _wiki_lint(wiki: Wiki, given: Json) -> Json:
             raise UsageError("bad-argument", "`codes` cannot stand beside `pairs`.", "Make two calls.")
         return _pairs(wiki, min(given.get("pairs", _USUAL_PAIRS), _MOST_PAIRS), cursor)
     pager = Pager(cursor, "issues", "contradictions", "duplicates", "clusters")
-    data = wiki.lint(codes=given.get("codes", ())).to_json()
+    data = wiki.lint(codes=given.get("codes", ()), wait=False).to_json()
     return pager.reply({"issueCount": len(data["issues"]), **data, "issues": _worst_first(data["issues"])})
 
 
