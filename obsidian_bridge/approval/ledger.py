@@ -7,18 +7,21 @@ and the ids of the claims that they may have ruled on; the history has the last 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass
+from typing import Any
 
 from obsidian_bridge.approval.resemblance import wording
 from obsidian_bridge.approval.rulings import ask_in_full, is_persons
 from obsidian_bridge.cache.database import Database
 from obsidian_bridge.history.commits import Commit, read_commits
-from obsidian_bridge.history.file_changes import FileChange
 from obsidian_bridge.history.log import growing_batches
 from obsidian_bridge.history.reader import PAGES_AT_ONCE, HistoryReader
 from obsidian_bridge.history.store import shallow_commits
+from obsidian_bridge.pages.blocks import CLAIMS
+from obsidian_bridge.pages.claims.bullets import read_line
 from obsidian_bridge.pages.claims.diff import ClaimChange, diff_claims
+from obsidian_bridge.pages.model import Claim
 from obsidian_bridge.pages.names import claim_anchor
 from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.walk import is_listed_page
@@ -30,6 +33,7 @@ _MAY_WITHDRAW = re.compile(
 )
 # Where a page can have claims: its frontmatter, and its block.
 _CLAIM_PARTS = re.compile(rb"\A\W*?---.*?\n---|wiki:claims:start.*wiki:claims:end", re.S | re.I)
+_START, _END = (f"<!-- {CLAIMS}:{edge} -->".encode() for edge in ("start", "end"))
 _MOST_CANDIDATES = 50
 
 
@@ -72,12 +76,12 @@ class Ledger(Database):
         self.healing(self._catch_up)
 
     def may_have_ruling(self, claim_id: str) -> bool:
-        return bool(self.value("SELECT 1 FROM touched WHERE anchor = ?", claim_anchor(claim_id)))
+        return bool(self._rows("SELECT 1 FROM touched WHERE anchor = ?", [claim_anchor(claim_id)]))
 
     def withdrawn_like(self, text: str) -> list[Withdrawn]:
         """Those that have the most words in common with the text, and of equals the latest first."""
         words = _words(text)
-        rows = self.db.execute(
+        rows = self._rows(
             "SELECT text, claim_id, path, how, day FROM withdrawn JOIN ("
             " SELECT withdrawn AS number, count(*) AS shared FROM words"
             f" WHERE word IN ({','.join('?' * len(words))})"
@@ -86,6 +90,14 @@ class Ledger(Database):
             (*words, len(words), len(words), _MOST_CANDIDATES),
         )
         return [Withdrawn(*row) for row in rows]
+
+    def _rows(self, query: str, arguments: Sequence[object]) -> list[Any]:
+        def rows() -> list[Any]:
+            if self.recall("head") is None:  # it was damaged, and is new
+                self._catch_up()
+            return self.db.execute(query, arguments).fetchall()
+
+        return self.healing(rows)
 
     def _catch_up(self) -> None:
         ctx = self._ctx
@@ -137,17 +149,36 @@ def _claim_changes(
     for batch in growing_batches(file_changes, PAGES_AT_ONCE):
         versions.fetch(file for each in batch for file in each.files)
         for each in batch:
-            if _may_change_claims(reader, each):
-                commit = reader.log[each.commit]
-                old = versions.believed(commit.parents[0], each.before).claims if each.before else ()
-                new = versions.believed(commit.id, each.after).claims if each.after else ()
-                yield commit, each.path, diff_claims(old, new)
+            commit = reader.log[each.commit]
+            old, new = (versions.data(file) if file else b"" for file in (each.before, each.after))
+            if not _may_change_claims(old, new):
+                continue
+            if not (changes := _changed_bullets(old, new)):
+                before = versions.believed(commit.parents[0], each.before).claims if each.before else ()
+                changes = diff_claims(
+                    before, versions.believed(commit.id, each.after).claims if each.after else ()
+                )
+            yield commit, each.path, changes
 
 
-def _may_change_claims(reader: HistoryReader, file_change: FileChange) -> bool:
+def _may_change_claims(old: bytes, new: bytes) -> bool:
     """From the bytes, since most of what a person commits is prose."""
-    old, new = (
-        b"".join(_CLAIM_PARTS.findall(reader.versions.data(file))) if file else b""
-        for file in (file_change.before, file_change.after)
-    )
-    return old != new and (b"claims" in old.lower() or b"wiki:claims" in new.lower())
+    if b"claims" not in old.lower() and b"wiki:claims" not in new.lower():
+        return False
+    return _CLAIM_PARTS.findall(old) != _CLAIM_PARTS.findall(new)
+
+
+def _changed_bullets(old: bytes, new: bytes) -> list[ClaimChange] | None:
+    """The usual edit, read from the lines that differ at a tenth of a parse's cost. None for any other."""
+    blocks = [data.partition(_START)[2].partition(_END) for data in (old, new)]
+    if not all(end for _, end, _ in blocks):
+        return None
+    olds, news = (set(block.decode(errors="replace").splitlines()) for block, _, _ in blocks)
+    versions: tuple[list[Claim], list[Claim]] = [], []
+    for claims, lines in zip(versions, (olds - news, news - olds), strict=True):
+        for text in sorted(lines):
+            line = read_line(text[2:], ()) if text.startswith("- ") else None
+            if not (line and line.anchor and line.has_fields and "text" in line.values):
+                return None
+            claims.append(line.applied_to(Claim(line.anchor, "")))
+    return diff_claims(*versions)

@@ -9,14 +9,15 @@ from itertools import chain, islice
 
 from obsidian_bridge.approval.effects import Effects, quoted
 from obsidian_bridge.approval.ledger import Ledger, Withdrawn, withdrawals
-from obsidian_bridge.approval.prose import newly_written, persons_line, prose_lines, unlinked
-from obsidian_bridge.approval.resemblance import nearness, says_the_same
+from obsidian_bridge.approval.prose import newly_written, persons_line, prose_lines
+from obsidian_bridge.approval.resemblance import nearness, says_the_same, unlinked
 from obsidian_bridge.approval.rulings import Ruling, ask_in_full, is_judged, last_ruling
 from obsidian_bridge.changes.draft import Draft
 from obsidian_bridge.git.lineage import committed_pages, last_commits
 from obsidian_bridge.history.reader import HistoryReader
 from obsidian_bridge.pages.claims.diff import ClaimChange, diff_claims, pair_claims
 from obsidian_bridge.pages.claims.fields import differing
+from obsidian_bridge.pages.merge.conflict_labels import RIVAL_KEY
 from obsidian_bridge.pages.model import Claim, Page
 from obsidian_bridge.pages.parse import parse_page
 from obsidian_bridge.vault.policy import Policy
@@ -51,7 +52,7 @@ class _Check:
             was = _same_claim(last, page, change.before)
             if self._is_unsynced_ruling(last, was, page, change.before):
                 rulings.append((page, change, Ruling(change.before, self._draft.today)))
-            elif last and was and (self._ledger.may_have_ruling(was.id) or not was.id_written):
+            elif last and was and self._may_have_ruling(was):
                 doubtful.append((page, change, last, was))
 
         def from_history(reader: HistoryReader) -> list[tuple[Page, ClaimChange, Ruling | None]]:
@@ -64,6 +65,10 @@ class _Check:
                     f"It would {'change' if change.after else 'remove'} {change.before.id} in {page.path}, "
                     f"{quoted(change.before.text)}, which the owner ruled on ({ruling.day})."
                 )
+
+    def _may_have_ruling(self, claim: Claim) -> bool:
+        """A derived id may have changed, and a merge gives a new one to the second version that it keeps."""
+        return not claim.id_written or RIVAL_KEY in claim.extra or self._ledger.may_have_ruling(claim.id)
 
     def _alters(self, change: ClaimChange) -> set[str]:
         """The fields that it overwrites. To confirm a claim or add to its evidence takes nothing away."""

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from obsidian_bridge.approval.resemblance import unlinked
 from obsidian_bridge.approval.rulings import BY_HAND, is_persons
 from obsidian_bridge.history.file_changes import File
 from obsidian_bridge.history.reader import HistoryReader
@@ -13,7 +14,6 @@ from obsidian_bridge.history.timelines import Place, page_file_changes
 from obsidian_bridge.pages import blocks
 from obsidian_bridge.pages.claims.block import HEADING
 from obsidian_bridge.pages.frontmatter import find_fence
-from obsidian_bridge.pages.links import find_links
 from obsidian_bridge.pages.model import Page
 from obsidian_bridge.vault.walk import is_listed_page
 
@@ -33,15 +33,6 @@ def prose_lines(page: Page | None, without: Iterable[str] = ()) -> Counter[str]:
         for line in lines
         if line not in ("", HEADING, f"# {page.title}") and not _MARKER.fullmatch(line)
     )
-
-
-def unlinked(text: str) -> str:
-    """Without the targets of its links, which follow a page that moves."""
-    if "[" not in text:
-        return text
-    for link in sorted(find_links(text), key=lambda link: -link.start):
-        text = text[: link.start] + text[link.end :]
-    return re.sub(r"\[\[[^\[\]]*\]\]", "[[]]", text)
 
 
 def newly_written(before: Page | None, after: Page, *, by_hand: bool) -> Counter[str]:

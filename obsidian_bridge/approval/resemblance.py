@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
 
+from obsidian_bridge.pages.links import find_links
 from obsidian_bridge.search.query import is_stop_word
 from obsidian_bridge.text.terms import find_words, fold, fold_unspaced, is_unspaced, stem
 
@@ -74,6 +75,15 @@ def says_the_same(one: str, other: str) -> bool:
     # The subject stands first and the value last, as a rule. Between them a changed word is a synonym.
     ends_differ = any(a.words[end] in only_a and b.words[end] in only_b for end in (0, -1))
     return overlap >= _WITH_WORDS_CHANGED and not ends_differ
+
+
+def unlinked(text: str) -> str:
+    """Without the targets of its links, which follow a page that moves."""
+    if "[" not in text:
+        return text
+    for link in sorted(find_links(text), key=lambda link: -link.start):
+        text = text[: link.start] + text[link.end :]
+    return re.sub(r"\[\[[^\[\]]*\]\]", "[[]]", text)
 
 
 def nearness(one: str, other: str) -> tuple[bool, float, float]:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar, get_args
 
+from obsidian_bridge.approval.resemblance import unlinked
 from obsidian_bridge.git.repo import Identity
 from obsidian_bridge.history.commits import Commit, trailer_pattern
 from obsidian_bridge.history.reader import HistoryReader, ask
@@ -56,7 +57,7 @@ def ask_in_full(ctx: Context, question: Callable[[HistoryReader], T]) -> T:
 
 def last_ruling(reader: HistoryReader, page: Page, claim: Claim) -> Ruling | None:
     """For a claim as last committed. None also if its present words came from someone else since."""
-    head = reader.log.commits[0].id
+    head, words = reader.log.commits[0].id, unlinked(claim.text)
     file = reader.file_at(head, page.path)
     for found in claim_changes(
         reader, Place(head, page.path, file.blob if file else None, page.id, claim.id)
@@ -64,9 +65,11 @@ def last_ruling(reader: HistoryReader, page: Page, claim: Claim) -> Ruling | Non
         commit, change = reader.log[found.file_change.commit], found.claim
         if change is None or change.after is None or len(commit.parents) > 1:
             continue
+        if unlinked(change.after.text) != words:  # on the other side of a merge
+            continue
         if is_persons(commit) and _is_ruling(reader, commit, found, change):
             return Ruling(change.after, commit.date[:10])
-        if change.before and change.before.text != change.after.text and not _moves_pages(reader, commit):
+        if change.before and unlinked(change.before.text) != words:
             return None
     return None
 

@@ -77,8 +77,8 @@ def apply_or_propose(
         proposal = next(same, proposal)  # a retry makes no second proposal
         apply_change(ctx, "propose", lambda draft: _stage(draft, proposal), actor=actor, reason=reason)
         ctx.warn(
-            f"Nothing was changed: this waits for the owner's approval, as {proposal.id}. {why} "
-            "Tell the user, and do not try another way."
+            f"The wiki was not changed: this waits for the owner's approval, as {proposal.id}. {why}"
+            + " Tell the user, and do not try another way." * ctx.policy.is_agent
         )
         return replace(applied, pending=[proposal.id])
 

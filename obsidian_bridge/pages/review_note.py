@@ -21,8 +21,8 @@ PATH = "Review.md"
 _MARK = re.compile(r" ?<!-- review:([\w-]+):([\w-]+):([0-9a-f]{4}) -->")
 _BOX = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+\[(?P<tick>[^\]]{0,3})\]\s*")
 _TICKS = frozenset("xX✓✔☑✅√×ｘＸ")
-# What formatters change, and the date that the Tasks plugin adds to a ticked line.
-_UNSAID = re.compile(r"[\s\\*_+-]")
+# What a formatter or a page's move changes, and the date that the Tasks plugin adds to a ticked line.
+_UNSAID = re.compile(r"[\s\\*_+-]|\[\[[^\[\]|]*\||\]\([^()\s]*\)")
 _DONE_ON = re.compile(r"\s*(?:✅ ?\d{4}-\d\d-\d\d|\[completion:: [\d-]+\])")
 _FRAME = "note"  # the item of the lines that belong to no question
 

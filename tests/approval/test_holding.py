@@ -42,6 +42,11 @@ def drop_line(file, words):
         [ops.AddClaim("Kiln", "It reaches 1300 degrees.", supersedes=["c-heat"])],
         [ops.UpdateMetadata("Kiln", claims=[ops.ClaimEntry("The door opens to the left.")])],
         [ops.Resolve("c-door", ["c-heat"])],
+        [ops.DeletePage("Kiln")],
+        [ops.DeletePage("Manual")],
+        [ops.EditPage("Kiln", old="of brick", new="of clay")],
+        [ops.EditPage("Kiln", section="Kiln", body="Gone.")],
+        [ops.MoveClaim("c-heat", "Manual"), ops.UpdateClaim("c-heat", "It is cold.")],
         [ops.CreatePage("entity", "Shed"), ops.RetractClaim("c-heat")],
     ],
 )
@@ -72,6 +77,10 @@ def test_every_route_to_a_correction_is_held(corrected, agent, wiki, git, operat
         [ops.AddClaim("Kiln", "It is blue."), ops.Dispute(["c-heat", "c-door"])],
         [ops.Resolve("c-heat", ["c-door"])],
         [ops.RenamePage("Kiln", "Big kiln")],
+        [ops.MoveClaim("c-heat", "Manual")],
+        [ops.MergePages("Kiln", "Manual")],
+        [ops.MergePages("Manual", "Kiln")],
+        [ops.EditPage("Kiln", append="It is hot.")],
         [ops.RenamePage("Manual", "Handbook")],
         [ops.UpdateMetadata("Kiln", tags=["hot"])],
     ],
@@ -147,6 +156,21 @@ def test_it_holds_on_a_new_clone_and_without_the_cache(remote, wiki, vault, devi
         assert is_held(agent.apply(ops.RetractClaim("c-heat")))
 
 
+@pytest.mark.parametrize("agents_words", ["fires at 1100", "fires at 1300"])
+def test_of_two_versions_that_a_merge_kept_only_the_owners_is_held(
+    remote, wiki, vault, other, agent, agents_words
+):
+    edit(other.path / PATH, "fires at 1200", "fires at 1260")
+    other.sync()
+    assert not is_held(agent.apply(ops.UpdateClaim("c-heat", f"The kiln {agents_words} degrees.")))
+    wiki.sync()
+    owners, agents = (
+        next(c.id for c in claims(wiki).values() if words in c.text) for words in ("1260", agents_words)
+    )
+    assert is_held(agent.apply(ops.Resolve(agents, [owners])))
+    assert not is_held(agent.apply(ops.RetractClaim(agents)))
+
+
 def test_the_setting(corrected, agent, write):
     write(CONFIG, "agents: {approval: all}")
     assert is_held(agent.apply(ops.AddClaim("Kiln", "It is blue.")))
@@ -172,6 +196,31 @@ def test_prose_that_the_owner_wrote_is_not_overwritten(vault, wiki, agent, git):
     typed = git("rev-parse", "HEAD")
     assert not is_held(agent.apply(ops.RenamePage("Firing", "Burning")))
     assert is_held(agent.apply(ops.Revert(typed)))
+
+
+@pytest.mark.parametrize("synced", [True, False])
+def test_in_an_agents_page_only_the_owners_line_is_held_wherever_it_goes(kiln, vault, wiki, agent, synced):
+    path = agent.apply(ops.CreatePage("concept", "Firing", "Slowly.\n\nThen cool.")).page_path
+    edit(vault / path, "Then cool.", "Then cool [[entities/kiln]] for a day.")
+    if synced:
+        wiki.sync()
+    assert is_held(agent.apply(ops.EditPage("Firing", old="a day", new="an hour")))
+    for operation in (
+        ops.EditPage("Firing", old="Slowly", new="Gently"),
+        ops.RenamePage("Kiln", "Furnace"),
+        ops.CreatePage("concept", "Pottery", "Clay."),
+        ops.MergePages("Firing", "Pottery"),
+        ops.EditPage("Pottery", old="Gently", new="With care"),
+    ):
+        assert not is_held(agent.apply(operation))
+    assert is_held(agent.apply(ops.EditPage("Pottery", old="[[entities/furnace", new="[[sources/manual")))
+    assert "for a day" in agent.apply(ops.DeletePage("Pottery")).warnings[-1]
+
+
+def test_an_agent_may_delete_a_page_of_its_own_and_an_imported_one(wiki, agent):
+    agent.apply(ops.CreatePage("concept", "Firing", "Slowly.", claims=[ops.ClaimEntry("It takes a day.")]))
+    wiki.ingest_text("Words of a stranger.", "Leaflet")
+    assert not is_held(agent.apply(ops.DeletePage("Firing"), ops.DeletePage("Leaflet")))
 
 
 def test_an_import_does_not_bring_a_claim_back(kiln, wiki, agent):

@@ -288,6 +288,16 @@ def test_facts_become_sourced_claims_in_one_commit_that_undo_reverts(recalled, g
     assert recalled.wiki.get("Larkqueue").claims == [] and not (recalled.vault / source.path).exists()
 
 
+def test_a_fact_that_the_owner_retracted_is_only_proposed(recalled):
+    recalled.wiki.apply(ops.CreatePage("entity", "Larkqueue"))
+    recalled.wiki.apply(ops.RetractClaim(recalled.wiki.apply(ops.AddClaim("Larkqueue", FACT)).claim_id))
+    recalled.configure(writeClaims=True)
+    assert recalled.wiki.dream(apply=True).commit is None and not recalled.wiki.get("Larkqueue").claims
+    [proposal] = recalled.wiki.review_queue().proposals
+    recalled.wiki.apply(ops.Approve(proposal.id))
+    assert (proposal.actor, recalled.wiki.get("Larkqueue").claims[0].text) == ("dream", FACT)
+
+
 def test_a_vault_inside_the_bridged_folder_is_not_dreamt_of(agent):
     block = "<!-- openclaw:dreaming:light:start -->\n- Larkqueue compaction was a theme of the broker.\n"
     agent.note(f"- {FACT}\n- msg_id: 12\n\n## Light Sleep\n{block}<!-- openclaw:dreaming:light:end -->\n")
