@@ -33,7 +33,7 @@ def many_claims(count: int) -> ClaimSet:
     def word() -> str:
         return "".join(rng.choices(SYLLABLES, k=3))
 
-    texts = [row for name in ("fresh-en", "fresh-zh") for row in load_set(name, OWN_SETS).claims.values()]
+    texts = [row for name in ("tidy-en", "tidy-zh") for row in load_set(name, OWN_SETS).claims.values()]
     made = ClaimSet()
     for number in range(count):
         if number == 0 or (number >= count // 10 and number % 5 == 0):
