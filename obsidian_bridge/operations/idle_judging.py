@@ -34,7 +34,6 @@ _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_
 
 @dataclass(kw_only=True)
 class _Look(Result):
-    stamp: Stamp | None = None
     job: str | None = None  # the child's arguments, if there is work for it
 
 
@@ -42,37 +41,39 @@ class IdleJudging:
     def __init__(self, calls: Calls) -> None:
         self._calls = calls
         self._stop = threading.Event()
-        self._requested = threading.Event()
+        self._requested = False
+        self._seen: Stamp | None = None
+        self._tried: Stamp | None = None
+        self._retry_at = 0.0
         threading.Thread(target=self._supervise, name="idle judging", daemon=True).start()
 
     def request(self) -> None:
         """For a lint that could not wait. Only that lets the work download a model or call an endpoint."""
-        self._requested.set()
+        self._requested = True
 
     def close(self) -> None:
         self._stop.set()
 
     def _supervise(self) -> None:
-        seen, tried, retry_at = None, None, 0.0
         while not self._stop.wait(_QUIET_SECONDS):
-            requested = self._requested.is_set()
             with suppress(Exception):  # the next call meets the same fault, and reports it
-                look = self._calls.run(self._look, requested)
-                quiet, seen = look.stamp == seen, look.stamp
-                if look.job and (requested or (quiet and (seen != tried or time.monotonic() > retry_at))):
-                    _run_child(look.job, self._stop)
-                    tried, retry_at = seen, time.monotonic() + _RETRY_SECONDS
-            if requested:
-                self._requested.clear()
+                if job := self._calls.run(self._look).job:
+                    _run_child(job, self._stop)
 
-    def _look(self, ctx: Context, requested: bool) -> _Look:
-        settings = ctx.settings
+    def _look(self, ctx: Context) -> _Look:
+        """Unasked, it acts once on each state of the vault that has lasted for a while."""
+        settings, requested, self._requested = ctx.settings, self._requested, False
         allowed = has_judge(settings) if requested else settings.lint.judge_when_idle and is_at_hand(settings)
         if self._stop.is_set() or not allowed:
             return _Look()
         ctx.refresh()
+        stamp, before, self._seen = ctx.catalogue.stamp, self._seen, ctx.catalogue.stamp
+        is_due = stamp == before and (stamp != self._tried or time.monotonic() > self._retry_at)
+        if not (requested or is_due):
+            return _Look()
+        self._tried, self._retry_at = stamp, time.monotonic() + _RETRY_SECONDS
         job = [str(ctx.vault.root), ctx.config and str(ctx.config), ctx.policy.hides_any, requested]
-        return _Look(stamp=ctx.catalogue.stamp, job=json.dumps(job) if unjudged(ctx) else None)
+        return _Look(job=json.dumps(job) if unjudged(ctx) else None)
 
 
 def _run_child(job: str, stop: threading.Event) -> None:

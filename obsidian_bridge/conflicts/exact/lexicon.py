@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import tomllib
 from collections import defaultdict
-from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import tantivy
+from obsidian_bridge.text.terms import stem
 
 LANGUAGE_FILES = sorted((Path(__file__).parent / "language").glob("*.toml"))
 
@@ -25,18 +24,6 @@ class Unit(NamedTuple):
     dimension: str
     size: float
     offset: float = 0.0
-
-
-@cache
-def _stemmer() -> tantivy.TextAnalyzer:
-    return (
-        tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw()).filter(tantivy.Filter.stemmer("english")).build()
-    )
-
-
-@lru_cache(maxsize=100_000)
-def stem(word: str) -> str:
-    return "".join(_stemmer().analyze(word)) if word.isascii() and word.isalpha() else word
 
 
 class Lexicon:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
 from obsidian_bridge.conflicts.exact.lexicon import LEXICON, Sense
 from obsidian_bridge.conflicts.exact.scanning import find_values
 from obsidian_bridge.conflicts.exact.values import Value
+from obsidian_bridge.text.terms import fold_unspaced
 
 HAN = re.compile(r"[\u3400-\u9fff]+")
 # A hyphen or a dot holds a code together (`us-east-1`, `node.js`) and parts plain words.
@@ -35,23 +36,11 @@ class Token(NamedTuple):
     value: Value | None = None
 
 
-@cache
-def _converter() -> Any:
-    from opencc import OpenCC
-
-    return OpenCC("t2s")
-
-
-@cache
-def _simplified(character: str) -> str:
-    return str(_converter().convert(character))
-
-
 def normalise(text: str) -> str:
     """One spelling for what differs only in width, script, markup or spacing."""
     text = unicodedata.normalize("NFKC", text).translate(_MARKS)
     if not text.isascii():
-        text = HAN.sub(lambda run: "".join(map(_simplified, run[0])), text).replace("İ", "I")
+        text = HAN.sub(lambda run: fold_unspaced(run[0]), text).replace("İ", "I")
     if "[" in text:
         text = _LINK.sub(lambda link: link[1] or link[2], text)
     text = _QUOTED.sub(r"“\1”", text)
