@@ -73,7 +73,8 @@ def says_the_same(one: str, other: str) -> bool:
     if (only_a & a.numbers and only_b & b.numbers) or ((only_a - b.names) & a.names and only_b & b.names):
         return False
     # The subject stands first and the value last, as a rule. Between them a changed word is a synonym.
-    ends_differ = any(a.words[end] in only_a and b.words[end] in only_b for end in (0, -1))
+    ends = (0,) if a.numbers & b.numbers else (0, -1)  # after the same amount comes its unit, spelt anyhow
+    ends_differ = any(a.words[end] in only_a and b.words[end] in only_b for end in ends)
     return overlap >= _WITH_WORDS_CHANGED and not ends_differ
 
 

@@ -1,7 +1,7 @@
 """The text of `Review.md`: a list of questions with a checkbox for each answer, among the owner's own words.
 
-Every line of ours ends in a mark, `<!-- review:ITEM:PART:CHECK -->`. CHECK is a checksum of the line, so
-a line that the owner typed in is known as theirs without any earlier version to compare it with.
+Every line of ours ends in a mark, `<!-- review:ITEM:PART:CHECK -->`. CHECK sums up the mark and the line,
+so a line that the owner typed in is known as theirs without any earlier version to compare it with.
 """
 
 from __future__ import annotations
@@ -18,9 +18,9 @@ T = TypeVar("T")
 
 PATH = "Review.md"
 
-_MARK = re.compile(r" ?<!-- review:([\w-]+):([\w-]+):([0-9a-f]{4}) -->")
+_MARK = re.compile(r" ?<!-- review:([\w-]+):([\w-]+):([0-9a-f]{10}) -->")
 _BOX = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+\[(?P<tick>[^\]]{0,3})\]\s*")
-_TICKS = frozenset("xX✓✔☑✅√×ｘＸ")
+_TICKS = frozenset([*"xX✓✔☑✅√×ｘＸ", "✔\ufe0f", "☑\ufe0f"])
 # What a formatter or a page's move changes, and the date that the Tasks plugin adds to a ticked line.
 _UNSAID = re.compile(r"[\s\\*_+-]|\[\[[^\[\]|]*\||\]\([^()\s]*\)")
 _DONE_ON = re.compile(r"\s*(?:✅ ?\d{4}-\d\d-\d\d|\[completion:: [\d-]+\])")
@@ -64,7 +64,7 @@ def is_review_note(path: str, text: str) -> bool:
 def read_note(text: str) -> Note:
     note = Note(newline="\r\n" if "\r\n" in text else "\n")
     lines = text.replace("\r\n", "\n").split("\n")
-    marked = [number for number, line in enumerate(lines) if _MARK.search(line)]
+    marked = [number for number, line in enumerate(lines) if _mark_in(line)]
     if not marked:
         note.head = "\n".join(lines)
         return note
@@ -73,11 +73,16 @@ def read_note(text: str) -> Note:
     key = _FRAME
     for line in lines[marked[0] : marked[-1] + 1]:
         line = line.removeprefix("\ufeff")
-        if mark := _MARK.search(line):
+        if mark := _mark_in(line):
             key, line = mark[1], _read_marked(note, line, mark)
         if line.strip():
             note.remarks.setdefault(key, []).append(line)
     return note
+
+
+def _mark_in(line: str) -> re.Match[str] | None:
+    """One that was typed into is no mark."""
+    return next((m for m in _MARK.finditer(line) if m[3][:4] == _checksum(m[1] + m[2])[:4]), None)
 
 
 def _read_marked(note: Note, line: str, mark: re.Match[str]) -> str:
@@ -86,10 +91,12 @@ def _read_marked(note: Note, line: str, mark: re.Match[str]) -> str:
     text, after = (_DONE_ON.sub("", each) for each in (line[: mark.start()], line[mark.end() :]))
     if box := _BOX.match(text):
         text = text[box.end() :]
-        if _TICKS.intersection(box["tick"]):
+        if box["tick"].strip() in _TICKS:
             note.ticks.add((key, part))
+        elif box["tick"].strip():
+            text = f"{box['tick']} {text}"
     note.lines.append((key, part, f"- [ ] {text}" if box else text))
-    return _MARK.sub("", after if _checksum(text) == check else text + after).strip()
+    return _MARK.sub("", after if _checksum(text) == check[4:] else text + after).strip()
 
 
 def write_note(old: Note, items: Sequence[Item], intro: str, notices: dict[str, str], outro: str) -> str:
@@ -136,7 +143,8 @@ def _joined(note: Note, lines: list[tuple[str, str, str]]) -> str:
     remarks, out = dict(note.remarks), list[str]()
     for number, (key, part, text) in enumerate(lines):
         box = _BOX.match(text)
-        mark = f"<!-- review:{key}:{part}:{_checksum(text[box.end() :] if box else text)} -->"
+        check = _checksum(key + part)[:4] + _checksum(text[box.end() :] if box else text)
+        mark = f"<!-- review:{key}:{part}:{check} -->"
         shown = text.replace("[ ]", "[x]", 1) if box and (key, part) in note.ticks else text
         follows_in_list = text.startswith("- ") and out and out[-1].startswith("- ")
         out += [*([] if follows_in_list or not out else [""]), f"{shown} {mark}"]
@@ -154,4 +162,4 @@ def _joined(note: Note, lines: list[tuple[str, str, str]]) -> str:
 
 
 def _checksum(text: str) -> str:
-    return f"{crc32(_UNSAID.sub('', text).encode(errors='replace')) & 0xFFFF:04x}"
+    return f"{crc32(_UNSAID.sub('', text).encode(errors='replace')) & 0xFFFFFF:06x}"

@@ -255,6 +255,7 @@ def test_no_route_goes_round_the_check():
         ("Mira works at Acme.", "Mira is currently working for Acme", True),
         ("The team uses Redis for caching.", "For caching, the team relies on Redis.", True),
         ("Backups are kept for 7 days.", "Backups are retained for seven days.", True),
+        ("The kiln fires at 1200 degrees.", "The kiln is fired at 1200 °C.", True),
         ("张伟住在北京", "张伟目前居住在北京。", True),
         ("订单服务使用 Redis 做缓存", "訂單服務的緩存用的是Redis", True),
         ("Mira lives in Berlin.", "Mira lives in Paris.", False),

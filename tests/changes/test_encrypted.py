@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from obsidian_bridge import WikiError, ops
+from obsidian_bridge import Wiki, WikiError, ops
 from tests.kiln import PAGE, PATH, claims, edit
 
 pytestmark = pytest.mark.skipif(not shutil.which("git-crypt"), reason="git-crypt is not installed")
@@ -124,3 +124,18 @@ def test_a_pull_that_encrypts_more_files(wiki, other, remote, write, git, both_w
     assert (other.path / "list.txt").read_text(encoding="utf-8") == f"{first}\ntwo\nthree\nswordfish\n"
     assert git("status", "--porcelain", cwd=other.path) == ""
     assert_hidden(remote, "swordfish")
+
+
+def test_a_proposal_is_written_only_where_it_is_encrypted_too(remote, wiki, vault, write):
+    edit(vault / PATH, "at 1200 degrees", "at 1260 degrees")
+    wiki.sync()
+    back = ops.AddClaim("Kiln", "The kiln fires at 1200 degrees.")
+    with Wiki(vault, as_agent=True) as agent:
+        with pytest.raises(WikiError, match="in the clear"):
+            agent.apply(back)
+        write(".gitattributes", ENCRYPTED + ".openclaw-wiki/pending/** filter=git-crypt\n")
+        (proposal,) = agent.apply(back).pending
+    wiki.review_note()
+    wiki.apply(ops.Approve(proposal))
+    wiki.sync()
+    assert_hidden(remote, "degrees")

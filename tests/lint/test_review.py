@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 import typer
 
-from obsidian_bridge import ops
+from obsidian_bridge import Wiki, ops
 from obsidian_bridge.cli.reviewer import Reviewer
 
 KILN = "entities/Kiln.md"
@@ -101,3 +101,11 @@ def test_on_a_real_terminal(dispute, vault, found):
     os.close(theirs)
     assert process.returncode == 0 and b"The upload limit is 25 MB." in shown
     assert found() == []
+
+
+def test_proposals_come_first(old_claims, wiki, vault, press):
+    wiki.apply(ops.UpdateClaim("c0", confirm=True), ops.UpdateClaim("c1", confirm=True))
+    with Wiki(vault, as_agent=True) as agent:
+        assert all(agent.apply(ops.RetractClaim(name)).pending for name in ("c0", "c1"))
+    press("arq")
+    assert len(wiki.get(KILN).claims) == 4 and not wiki.review_queue().proposals
