@@ -53,7 +53,7 @@ def _skip_without_symlinks(monkeypatch):
     def symlink_to(link, target, target_is_directory=False):
         with suppress(OSError):
             os.symlink(target, link, target_is_directory)  # noqa: PTH211
-        if not link.is_symlink():
+        if not link.is_symlink() and not link.name.endswith("current"):  # pytest's own, which it can spare
             pytest.skip("needs symlinks")
 
     monkeypatch.setattr(Path, "symlink_to", symlink_to)

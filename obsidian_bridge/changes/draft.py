@@ -19,6 +19,7 @@ from obsidian_bridge.pages.resolve import link_name
 from obsidian_bridge.session.context import Context
 from obsidian_bridge.session.lookup import find_claim, find_page
 from obsidian_bridge.text import limits
+from obsidian_bridge.vault.spelling import Spellings
 from obsidian_bridge.vault.walk import is_listed_page
 
 
@@ -88,9 +89,10 @@ class Draft:
     def free_place(self, kind: Kind, title: str, *, ignoring: Container[str] = ()) -> tuple[str, str]:
         """A path and an id for a new page, which no other page has in any letter case."""
         catalogue = self.ctx.catalogue
+        folder = Spellings(self.ctx.vault.root).of(FOLDERS[kind])
         for number in count(1):
             suffix = f"-{number}" if number > 1 else ""
-            path, page_id = f"{FOLDERS[kind]}/{file_stem(title)}{suffix}.md", f"{kind}.{slug(title)}{suffix}"
+            path, page_id = f"{folder}/{file_stem(title)}{suffix}.md", f"{kind}.{slug(title)}{suffix}"
             rivals = [
                 other for other in catalogue.files_named(link_name(path)) if other.lower() == path.lower()
             ]

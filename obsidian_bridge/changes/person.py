@@ -6,6 +6,7 @@ import os
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
+from obsidian_bridge.changes.case_renames import commit_case_renames
 from obsidian_bridge.changes.gate import Gate
 from obsidian_bridge.changes.held import keep_out_of_git
 from obsidian_bridge.changes.journal import FileChange, land
@@ -38,7 +39,7 @@ def record_edits(ctx: Context, allow: Collection[str] = ()) -> list[str]:
         require_no_merge(ctx)
         ctx.repo.exclude(ctx.catalogue.generated_paths())
         keep_out_of_git(ctx)
-        commits: list[str] = []
+        commits = commit_case_renames(ctx)
         for attempts_left in reversed(range(_ATTEMPTS)):
             try:
                 arrival = restore_late_files(ctx)

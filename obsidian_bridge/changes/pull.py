@@ -9,6 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import partial
 
+from obsidian_bridge.changes.case_renames import rename_folders, respelled
 from obsidian_bridge.changes.gate import Gate
 from obsidian_bridge.changes.journal import FileChange, land_commit
 from obsidian_bridge.changes.message import commit_message, counted, page_changes
@@ -95,6 +96,7 @@ def _check_out(ctx: Context, target: str, changes: dict[str, EntryChange]) -> No
 
     gate = Gate(ctx)
     held = {path for path in changes if gate.reason(path)}
+    renamed = respelled(ctx, changes)
     files, over_held = [], []
     for path, change in changes.items():
         if path in contents or (change.before and change.before.is_file):
@@ -102,12 +104,14 @@ def _check_out(ctx: Context, target: str, changes: dict[str, EntryChange]) -> No
                 over_held += _over_held(ctx, path, contents.get(path))
                 continue
             file = ctx.vault.tracked_file(path)
-            files.append(FileChange(path, file.read_bytes() if file.is_file() else None, contents.get(path)))
+            is_there = file.is_file() and path not in renamed
+            files.append(FileChange(path, file.read_bytes() if is_there else None, contents.get(path)))
     # Checked after reading, so that an edit is seen either here or when its file is replaced.
     if files and (edited := ctx.repo.dirty_paths([file.path for file in files if file.path not in was_link])):
         raise FileChangedError(edited[0])
     files += [copy for file in files if changes[file.path].before is None and (copy := _set_aside(ctx, file))]
     land_commit(ctx, files + over_held, target)
+    rename_folders(ctx, renamed)
 
     # Symlinks, submodules and the executable bit are left to Git.
     special = [

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from obsidian_bridge.changes.added_text import require_no_new_code
+from obsidian_bridge.changes.case_renames import commit_case_renames
 from obsidian_bridge.changes.draft import Draft
 from obsidian_bridge.changes.gate import Gate
 from obsidian_bridge.changes.held import name_held_deletions, require_not_held
@@ -87,6 +88,8 @@ def _attempt(
     after = {f.path: page for f in files if (page := draft.staged_pages.get(f.path))}
     pages = page_changes(before, after)
     paths = [file.path for file in files]
+    if paths and not dry_run:
+        commit_case_renames(ctx, paths)
     dirty = require_not_held(ctx, paths) if paths and ctx.repo.exists else []
     if op not in _MAY_TOUCH_CODE:
         require_no_new_code(files)

@@ -63,6 +63,7 @@ class RunningMarker:
                     *folder.glob("*.lock"),
                     *folder.glob("refs/**/*.lock"),
                     *folder.glob("objects/*.lock"),
+                    *folder.glob("reftable/*.lock"),
                 ):
                     with suppress(FileNotFoundError):
                         if started <= lock.stat().st_mtime <= last_seen:
@@ -79,5 +80,5 @@ def _wait_for_orphan(pid: int, started: float) -> None:
         git = psutil.Process(pid)
         if not git.name().startswith("git") or abs(git.create_time() - started) > 5:
             return  # the id has been reused
-        while git.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
+        while git.is_running() and git.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
             time.sleep(0.02)

@@ -16,6 +16,7 @@ from obsidian_bridge.git.leftovers import RunningMarker
 from obsidian_bridge.git.runner import GitError, Runner
 from obsidian_bridge.vault.atomic import read_if_present, write_atomic
 from obsidian_bridge.vault.folder import Vault
+from obsidian_bridge.vault.spelling import Spellings
 
 if TYPE_CHECKING:
     from obsidian_bridge.git.filters import Filters
@@ -171,6 +172,8 @@ class Repo(Runner):
 
     @property
     def is_detached(self) -> bool:
+        if (self._place.common_dir / "reftable").exists():  # the file HEAD is then a dummy
+            return self.attempt("symbolic-ref", "--quiet", "HEAD").status != 0
         return not (self.git_dir / "HEAD").read_bytes().startswith(b"ref:")
 
     def unfinished(self) -> str | None:
@@ -243,7 +246,12 @@ class Repo(Runner):
         stage = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
         # A folder may have become a symlink. Git refuses its old files by name; `--replace` drops them.
         links = tuple(f"{path}/" for path in paths if (self._folder / path).is_symlink())
-        self.run(*stage, stdin=nul_joined(path for path in paths if not path.startswith(links)), locks=True)
+        # Where case is ignored, the old name of a renamed file still opens it.
+        spellings = Spellings(self._folder)
+        if removed := {p for p in paths if written.get(p, b"") is None and spellings.of(p) != p}:
+            self.run("update-index", "--force-remove", "-z", "--stdin", stdin=nul_joined(removed), locks=True)
+        present = (path for path in paths if not path.startswith(links) and path not in removed)
+        self.run(*stage, stdin=nul_joined(present), locks=True)
         for path in paths:
             # What an editor has saved since is the person's, and waits for a commit of its own.
             if (data := written.get(path)) and read_if_present(self._folder / path) != data:
@@ -278,6 +286,9 @@ class Repo(Runner):
         """Point the index and the branch at a commit whose files are already on disk."""
         self.run("read-tree", "--reset", new, locks=True)
         self.attempt("update-index", "-q", "--refresh", locks=True)
+        self.set_head(old, new)
+
+    def set_head(self, old: str | None, new: str) -> None:
         env = self.identity_env(self.person)
         self.run("update-ref", "-m", "obsidian-bridge sync", "HEAD", new, old or "", env=env, locks=True)
 

@@ -30,6 +30,8 @@ _ENVIRONMENT = {
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 _OPTIONS = (
     *("-c", "core.quotePath=false"),
+    *("-c", "core.precomposeUnicode=true"),  # on macOS, also in a repository that was made elsewhere
+    *("-c", "core.longPaths=true"),  # on Windows
     *("-c", "i18n.commitEncoding=UTF-8"),
     *("-c", "log.showSignature=false"),
     *("-c", "color.ui=false"),
@@ -113,15 +115,16 @@ class Runner:
         from concurrent.futures import ThreadPoolExecutor
 
         git = self._git()
-        handle = git.execute(
-            [*_without_inherited(env), git.GIT_PYTHON_GIT_EXECUTABLE, *_OPTIONS, *arguments],
-            istream=subprocess.PIPE,
-            as_process=True,
-            start_new_session=self._detached,
-            env={**_ENVIRONMENT, **env},
-        )
-        process = handle.proc
-        assert process is not None
+        command = [git.GIT_PYTHON_GIT_EXECUTABLE or "git", *_OPTIONS, *arguments]
+        env = {**_ENVIRONMENT, **env}
+        if any(name in os.environ for name in _INHERITED):
+            process = self._start_without_inherited(command, env)
+        else:
+            handle = git.execute(
+                command, istream=subprocess.PIPE, as_process=True, start_new_session=self._detached, env=env
+            )
+            assert handle.proc is not None  # `handle` ends the process when it is dropped
+            process = handle.proc
         heartbeat(process.pid)
         deadline = time.monotonic() + timeout
         with ThreadPoolExecutor(1) as pool:
@@ -143,18 +146,27 @@ class Runner:
             "Check for a hook, a signing prompt or a remote that hangs.",
         )
 
+    def _start_without_inherited(self, command: list[str], env: Mapping[str, str]) -> subprocess.Popen[bytes]:
+        """`Git.execute` can add variables but not withhold one, and `os.environ` is the host program's."""
+        from git.cmd import safer_popen  # on Windows, it never runs a `git.exe` of the current folder
+
+        kept = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+        return safer_popen(
+            command,
+            cwd=self._folder,
+            env={**kept, "LANGUAGE": "C", "LC_ALL": "C", **env},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=self._detached,
+        )
+
     def _git(self) -> Git:
         try:
             from git import Git
         except ImportError:  # GitPython looks for the program as it loads
             raise GitError("git-missing", "Git was not found.", "Install Git and put it on PATH.") from None
         return Git(self._folder)
-
-
-def _without_inherited(own: Mapping[str, str]) -> list[str]:
-    """GitPython can add variables, but not withhold one, and `os.environ` belongs to the host program."""
-    unset = [f"-u{name}" for name in _INHERITED if name in os.environ and name not in own]
-    return ["env", *unset] if unset else []
 
 
 def _met_lock(outcome: Outcome) -> bool:

@@ -55,11 +55,8 @@ def commit_with(
     repo: Repo, parents: Sequence[str], entries: Mapping[str, Entry | None], message: str, author: Identity
 ) -> str:
     """A commit that is the first parent with these entries set or removed. No branch moves."""
-    removed = Entry("0", "0" * len(parents[0]), "")
-    ordered = sorted(entries.items(), key=lambda item: item[1] is not None)
-    lines = (f"{(entry or removed).mode} {(entry or removed).blob}\t{path}" for path, entry in ordered)
     with _scratch_index(repo, parents[0]) as (_, env):
-        repo.run("update-index", "-z", "--index-info", stdin=nul_joined(lines), env=env)
+        repo.run("update-index", "-z", "--index-info", stdin=_index_info(entries, parents[0]), env=env)
         tree = repo.run("write-tree", env=env).decode().strip()
     command = ["commit-tree", tree, *(part for parent in parents for part in ("-p", parent))]
     if repo.attempt("config", "--bool", "commit.gpgSign").output.strip() == b"true":
@@ -71,6 +68,15 @@ def commit_with(
     )
 
 
+def entries_of(repo: Repo, commit: str) -> dict[str, Entry]:
+    lines = (line.split("\t", 1) for line in nul_split(repo.run("ls-tree", "-r", "-z", commit)))
+    return {path: Entry(about.split()[0], about.split()[2], path) for about, path in lines}
+
+
+def stage(repo: Repo, entries: Mapping[str, Entry | None], head: str) -> None:
+    repo.run("update-index", "-z", "--index-info", stdin=_index_info(entries, head), locks=True)
+
+
 def checked_out(
     repo: Repo, commit: str, paths: Sequence[str], filters: Filters | None = None
 ) -> dict[str, bytes]:
@@ -78,6 +84,14 @@ def checked_out(
     with _scratch_index(repo, commit) as (folder, env):
         (filters or repo.filters).check_out(paths, f"{folder.as_posix()}/files/", env)
         return {path: (folder / "files" / repo.prefix / path).read_bytes() for path in paths}
+
+
+def _index_info(entries: Mapping[str, Entry | None], any_id: str) -> bytes:
+    removed = Entry("0", "0" * len(any_id), "")
+    ordered = sorted(entries.items(), key=lambda item: item[1] is not None)
+    return nul_joined(
+        f"{(entry or removed).mode} {(entry or removed).blob}\t{path}" for path, entry in ordered
+    )
 
 
 def _entry(mode: str, blob: str, path: str) -> Entry | None:

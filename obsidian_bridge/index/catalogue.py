@@ -207,6 +207,9 @@ class Catalogue(Tables):
         """Pages and attachments."""
         return self._visible("SELECT path FROM files")
 
+    def has_folder(self, path: str) -> bool:
+        return bool(self.value("SELECT 1 FROM files WHERE path > ? AND path < ?", f"{path}/", f"{path}0"))
+
     def signatures(self) -> dict[str, int]:
         return dict(self.db.execute("SELECT path, signature FROM files"))
 

@@ -15,6 +15,7 @@ from obsidian_bridge.pages.model import Page, Problem
 from obsidian_bridge.pages.names import derived_page_id, kind_of, revision_of
 from obsidian_bridge.results.progress import Progress, silent, track
 from obsidian_bridge.text import limits
+from obsidian_bridge.vault.spelling import Spellings
 from obsidian_bridge.vault.walk import UNSETTLED, file_status, is_page, settled_signature, walk
 
 
@@ -71,7 +72,8 @@ class Index:
         self.catalogue.close_if_replaced()
         epoch, level_epoch = self.catalogue.stamp.epoch, self._level_epoch
         self._level_epoch = None  # should this fail, the next refresh walks
-        if changed is None or epoch != level_epoch:
+        # Windows reports a folder that was moved away as one deleted file.
+        if changed is None or epoch != level_epoch or any(map(self.catalogue.has_folder, changed)):
             on_disk, known = self._list_files(self.root), self.catalogue.signatures()
             changed = [] if on_disk == known else {path for path, _ in on_disk.items() ^ known.items()}
         if changed:
@@ -85,6 +87,12 @@ class Index:
             generation = catalogue.stamp.generation + 1
             if self.hurried and generation == 1:
                 raise haste.behind()
+            spellings = Spellings(self.root)
+            spelled = {path: spellings.of(path) for path in paths}
+            for path in paths:  # a name that was changed only in case still opens the file
+                if spelled[path] != path and catalogue.remove_file(path, generation):
+                    catalogue.remember("generation", generation)
+            paths = sorted(set(spelled.values()))
             if generation > 1:
                 paths = sorted({*paths, *self._forget_copies(paths, generation)})
             for pages in parse_in_batches(self._changed_pages(paths, generation)):

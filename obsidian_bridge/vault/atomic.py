@@ -6,7 +6,7 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -16,6 +16,7 @@ TEMPORARY_SUFFIX = ".wiki-tmp"
 
 _ABANDONED_SECONDS = 3600
 _SECONDS_TO_SAVE = 2
+_WINDOWS = os.name == "nt"
 
 
 class FileChangedError(WikiError):
@@ -30,7 +31,7 @@ class FileChangedError(WikiError):
 def write_atomic(file: Path, data: bytes, *, durable: bool = True) -> None:
     """For files that only this program writes. What can be rebuilt need not be `durable`."""
     with _staged(file, data, durable) as staged:
-        staged.replace(file)
+        _when_free(file, lambda: staged.replace(file))
 
 
 def swap(file: Path, expected: bytes | None, data: bytes | None) -> None:
@@ -39,9 +40,12 @@ def swap(file: Path, expected: bytes | None, data: bytes | None) -> None:
         # A second name keeps the old file reachable, to catch an editor that writes into it between
         # our check and our rename. Some file systems have no hard links, and get the first check only.
         old = staged.with_name(f".old{staged.name}")
-        with suppress(OSError):
-            os.link(file, old)
-        try:
+        # Windows needs none, as it refuses to replace an open file.
+        if not _WINDOWS:
+            with suppress(OSError):
+                os.link(file, old)
+
+        def check_and_replace() -> None:
             if read_if_present(file) != expected:
                 raise FileChangedError(file.name)
             if data is None:
@@ -50,12 +54,31 @@ def swap(file: Path, expected: bytes | None, data: bytes | None) -> None:
                 if file.is_dir():  # emptied by the same change; one that holds anything refuses
                     file.rmdir()
                 staged.replace(file)
+
+        try:
+            _when_free(file, check_and_replace)
             _wait_for_writers(old)
             if read_if_present(old) not in (None, expected):
                 old.replace(file)
                 raise FileChangedError(file.name)
         finally:
             old.unlink(missing_ok=True)
+
+
+def _when_free(file: Path, change: Callable[[], object]) -> None:
+    """On Windows a virus scanner, a cloud drive or a reader stands in the way for a moment."""
+    deadline = time.monotonic() + _SECONDS_TO_SAVE
+    while True:
+        try:
+            change()
+            return
+        except PermissionError as error:
+            if not _WINDOWS:
+                raise
+            if time.monotonic() > deadline:
+                cause = "Another program has the file open, or it is read-only"
+                raise PermissionError(error.errno, cause, str(file)) from error
+        time.sleep(0.02)
 
 
 def _wait_for_writers(file: Path) -> None:
@@ -89,6 +112,10 @@ def read_if_present(file: Path) -> bytes | None:
         return file.read_bytes()
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return None
+    except PermissionError:
+        if file.is_dir():  # as Windows puts it
+            return None
+        raise
 
 
 @contextmanager
@@ -101,8 +128,9 @@ def _staged(file: Path, data: bytes, durable: bool) -> Iterator[Path]:
             if durable:
                 stream.flush()
                 os.fsync(stream.fileno())
-        with suppress(FileNotFoundError):
-            shutil.copymode(file, staged)
+        if not _WINDOWS:  # whose only mode, read-only, would keep us from removing the staged file
+            with suppress(FileNotFoundError):
+                shutil.copymode(file, staged)
         yield staged
     finally:
         staged.unlink(missing_ok=True)

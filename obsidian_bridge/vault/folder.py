@@ -23,6 +23,13 @@ class Vault:
     def exists(self) -> bool:
         return (self.root / STATE_FOLDER).is_dir()
 
+    @property
+    def ignores_case(self) -> bool:
+        return self.has(STATE_FOLDER.upper())
+
+    def has(self, path: str) -> bool:
+        return os.path.lexists(self.root / path)
+
     def require(self) -> None:
         if not self.exists:
             raise WikiError(

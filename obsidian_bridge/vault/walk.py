@@ -7,12 +7,15 @@ import stat
 import time
 from pathlib import Path
 
+from obsidian_bridge.vault.spelling import composed
+
 # Stored for a file that may change again without its signature changing, so it is read once more.
 UNSETTLED = 0
 
 
 def signature(status: os.stat_result) -> int:
-    return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
+    inode = 0 if os.name == "nt" else status.st_ino  # a folder's listing has none there
+    return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, inode))
 
 
 def settled_signature(status: os.stat_result) -> int:
@@ -39,20 +42,22 @@ def walk(root: Path, under: str = "") -> dict[str, int]:
         folder = folders.pop()
         try:
             with os.scandir(f"{root}/{folder}") as listing:
-                entries = list(listing)
+                entries = {entry.name: entry for entry in listing}
         except OSError:  # gone since it was listed, or closed to us
             continue
-        for entry in entries:
-            if not _is_visible(entry.name):
+        for name, entry in entries.items():
+            if not _is_visible(name):
                 continue
+            if not name.isascii():
+                name = composed(f"{root}/{folder}", name, entries)
             try:
                 status = entry.stat(follow_symlinks=False)
             except OSError:
                 continue
             if stat.S_ISREG(status.st_mode):
-                found[folder + entry.name] = signature(status)
+                found[folder + name] = signature(status)
             elif stat.S_ISDIR(status.st_mode):
-                folders.append(f"{folder}{entry.name}/")
+                folders.append(f"{folder}{name}/")
     return found
 
 

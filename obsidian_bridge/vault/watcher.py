@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
+import unicodedata
 from pathlib import Path
 
 from watchdog import events
@@ -19,11 +20,14 @@ _CHANGES: list[type[events.FileSystemEvent]] = [
     events.DirCreatedEvent,
     events.DirDeletedEvent,
     events.DirMovedEvent,
+    events.EventsLostEvent,
 ]
-# The system's queue drops events without notice when it fills, so a burst is not trusted.
+# Not every system says when its queue of events overflows, so a burst is not trusted.
 _MOST_EVENTS = 4000
 _FLUSH_SECONDS = 1.0
 _MOST_MISSED_FLUSHES = 3
+# On Windows, watchdog gathers events for this long before it reports any, and every answer waits for that.
+_GATHER_SECONDS = 0.01 if os.name == "nt" else 1.0
 
 
 class Watcher(events.FileSystemEventHandler):
@@ -60,7 +64,7 @@ class Watcher(events.FileSystemEventHandler):
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         with self._guard:
-            self._events += 1
+            self._events += _MOST_EVENTS if isinstance(event, events.EventsLostEvent) else 1
             for absolute in filter(None, (event.src_path, event.dest_path)):
                 path = os.fsdecode(absolute).removeprefix(self._prefix).replace(os.sep, "/")
                 if path == self._sentinel:
@@ -70,11 +74,11 @@ class Watcher(events.FileSystemEventHandler):
                 elif event.is_directory:
                     self._folders_changed = True
                 else:
-                    self._paths.add(path)
+                    self._paths |= {path, unicodedata.normalize("NFC", path)}  # as macOS's files are listed
 
     def _restart(self) -> None:
         self.close()
-        self._observer = Observer()
+        self._observer = Observer(timeout=_GATHER_SECONDS)
         try:
             self._vault.local_dir.stat()  # the sentinel's folder must be there to be watched
             self._observer.schedule(self, str(self._vault.root), recursive=True, event_filter=_CHANGES)
