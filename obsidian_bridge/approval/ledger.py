@@ -27,10 +27,6 @@ from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.walk import is_listed_page
 
 _CLAIM_TRAILER = re.compile(r"\nWiki-Claim: (.+)")
-# Our own messages list their changes. Without one of these, the commit withdrew nothing.
-_MAY_WITHDRAW = re.compile(
-    r"^(?:- )?(?:Retract claim|Reword claim|Update claim .*→ stale|and \d+ more)", re.M
-)
 # Where a page can have claims: its frontmatter, and its block.
 _CLAIM_PARTS = re.compile(rb"\A\W*?---.*?\n---|wiki:claims:start.*wiki:claims:end", re.S | re.I)
 _START, _END = (f"<!-- {CLAIMS}:{edge} -->".encode() for edge in ("start", "end"))
@@ -112,7 +108,7 @@ class Ledger(Database):
         persons = list(filter(is_persons, commits))
         touched = {found for commit in persons for found in _CLAIM_TRAILER.findall(commit.message)}
         withdrawn: list[Withdrawn] = []
-        if unread := [c for c in persons if c.op == "git" or _MAY_WITHDRAW.search(c.message)]:
+        if unread := [c for c in persons if c.op == "git" or _CLAIM_TRAILER.search(c.message)]:
             for commit, path, changes in ask_in_full(
                 ctx, lambda reader: list(_claim_changes(reader, unread))
             ):
@@ -142,9 +138,10 @@ def _claim_changes(
     versions = reader.versions
     file_changes = (
         each
-        for _, listed in reader.log.with_file_changes(c for c in commits if c.id in reader.log.position)
+        for commit, listed in reader.log.with_file_changes(c for c in commits if c.id in reader.log.position)
         for each in listed
-        if is_listed_page(each.path)
+        # A new page withdraws nothing, and our own commits name its claims.
+        if is_listed_page(each.path) and (each.before or commit.op == "git")
     )
     for batch in growing_batches(file_changes, PAGES_AT_ONCE):
         versions.fetch(file for each in batch for file in each.files)
