@@ -24,10 +24,10 @@ def require_workspace(ctx: Context) -> None:
 
 
 @contextmanager
-def writing_memory(ctx: Context) -> Iterator[None]:
+def writing_memory(ctx: Context, timeout: float = 300) -> Iterator[None]:
     """One dream or import at a time."""
     ctx.policy.check_writable()
-    with locked(ctx.vault.local_dir / "dream.lock"):
+    with locked(ctx.vault.local_dir / "dream.lock", timeout):
         yield
 
 

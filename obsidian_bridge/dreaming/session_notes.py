@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from obsidian_bridge.dreaming.facts import Fact, read_facts
-from obsidian_bridge.dreaming.turns import Turn
+from obsidian_bridge.dreaming.transcripts.turns import Turn
 from obsidian_bridge.memory.workspace import SESSION_CORPUS
 from obsidian_bridge.pages.blocks import inert
 from obsidian_bridge.pages.markdown import Lines, newline_of, with_newlines
@@ -22,8 +22,16 @@ def note_path(turn: Turn) -> str:
 
 
 def missing_turns(note: str, turns: Iterable[Turn]) -> list[Turn]:
+    """A hook's event and the transcript may both give one turn, in either order."""
     present = set(_TURN_ID.findall(note))
-    return sorted({turn.id: turn for turn in turns if turn.id not in present}.values(), key=lambda t: t.at)
+    words = {name.partition("_")[0] for name in present}
+    missing = []
+    for turn in turns:
+        if not (turn.id in present or turn.id in words or turn.words_id in present):
+            missing.append(turn)
+            present.add(turn.id)
+            words.add(turn.words_id)
+    return sorted(missing, key=lambda turn: turn.at)
 
 
 def with_turns(note: str, turns: Iterable[Turn]) -> str:

@@ -1,4 +1,4 @@
-"""Finds the conversations in a ChatGPT data export: its zip, the unpacked folder, or one JSON file."""
+"""Finds the conversations in ChatGPT's or claude.ai's export: its zip, its folder, or one JSON file."""
 
 from __future__ import annotations
 
@@ -24,15 +24,20 @@ _HINT = "Name the zip from ChatGPT's data export or privacy portal, its folder, 
 
 
 def read_export(files: Files, export: Path) -> list[Any]:
+    conversations = exported_conversations(files, export, "a ChatGPT export")
+    if not any(isinstance(entry, dict) and "mapping" in entry for entry in conversations):
+        raise WikiError("bad-export", f"{export} holds no ChatGPT conversations.", _HINT)
+    return conversations
+
+
+def exported_conversations(files: Files, export: Path, format_name: str) -> list[Any]:
     path = files.locate(export)
     conversations: list[Any] = []
-    with reading(str(export), "a ChatGPT export"):
+    with reading(str(export), format_name):
         for data in _json_files(files, path):
             value = json.loads(data)
             listed = value.get("conversations", [value]) if isinstance(value, dict) else value
             conversations += listed if isinstance(listed, list) else []
-    if not any(isinstance(entry, dict) and "mapping" in entry for entry in conversations):
-        raise WikiError("bad-export", f"{export} holds no ChatGPT conversations.", _HINT)
     return conversations
 
 

@@ -52,7 +52,7 @@ def _undo(run: Annotated[str | None, Argument()] = None) -> None:
     show(open_wiki().dream_undo(run), _render_undo)
 
 
-transcripts_command = Typer(help="Bring OpenClaw's conversations into the agent's memory.")
+transcripts_command = Typer(help="Bring past conversations into the agent's memory.")
 
 
 @transcripts_command.command("import")
@@ -60,7 +60,10 @@ def _import(
     paths: Annotated[list[Path], Argument(metavar="FILE_OR_FOLDER...")],
     dry_run: Annotated[bool, Option("--dry-run", help="Show what would change, and write nothing.")] = False,
 ) -> None:
-    """Add what is new in JSONL transcripts to one redacted note a day."""
+    """Add what is new in transcripts to one redacted note a day.
+
+    It reads the sessions of OpenClaw, Claude Code and Codex, and claude.ai's export.
+    """
     result = open_wiki().import_transcripts(*paths, dry_run=dry_run)
     show(result, _render_import)
     if result.skipped:
