@@ -88,6 +88,10 @@ ERROR_CODES = {
         "push-rejected": "The remote refused the push.",
         "sync-overtaken": "The remote or a page kept changing during the sync.",
     },
+    "Serving over HTTP": {
+        "cannot-listen": "The port is taken, or the address is not this machine's.",
+        "bad-access-file": "The file of tokens or of OAuth grants is damaged, or is tracked by Git.",
+    },
     "Search": {
         "empty-query": "The query is empty.",
         "query-too-long": "The query is past the limit.",

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from obsidian_bridge.results.obsidian import ObsidianReport, OpenResult, RunResult
     from obsidian_bridge.results.pages import DigestResult, MemoryText, PageResult
     from obsidian_bridge.results.recall import RecallResult
+    from obsidian_bridge.results.remote import NewToken, RevokedToken, TokenList
     from obsidian_bridge.results.search import SearchFilters, SearchResults
     from obsidian_bridge.results.status import DoctorResult, ModelResult, StatusResult
     from obsidian_bridge.results.sync import InitResult, SyncResult
@@ -420,6 +421,25 @@ class Wiki:
         from obsidian_bridge.operations.transcripts import import_transcripts
 
         return self._calls.read(import_transcripts, list(map(Path, paths)), dry_run=dry_run)
+
+    # Remote callers
+
+    def create_token(self, name: str, *, read_only: bool = False) -> NewToken:
+        """A token for `serve`, whose writes are recorded under `name`. Only its hash is kept."""
+        from obsidian_bridge.operations.tokens import create_token
+
+        return self._calls.run(create_token, name, read_only=read_only)
+
+    def list_tokens(self) -> TokenList:
+        from obsidian_bridge.operations.tokens import list_tokens
+
+        return self._calls.run(list_tokens)
+
+    def revoke_token(self, name: str) -> RevokedToken:
+        """End a token and the OAuth grants made with it, from the next request on."""
+        from obsidian_bridge.operations.tokens import revoke_token
+
+        return self._calls.run(revoke_token, name)
 
     # The embedding model
 

@@ -33,6 +33,8 @@ _COMMANDS = {
     "doctor": "status",
     "compile": "status",
     "mcp": "agents",
+    "serve": "serve",
+    "token": "serve",
     "connect": "agents",
     "digest": "agents",
     "memory": "memory",
@@ -45,8 +47,9 @@ _COMMANDS = {
     "model": "model",
     "demo": "demo",
     "merge-driver": "sync",
+    "search-server": "search_server",
 }
-_HIDDEN = {"merge-driver"}
+_HIDDEN = {"search-server", "merge-driver"}
 
 
 def _remember(option: CallbackParam, value: Any) -> None:

@@ -152,7 +152,7 @@ _ISSUED = (
         "token",
         r"""(?<![\w-]) (?: gh[pousr]_\w{20,}+ | github_pat_\w{20,}+ | (?:glpat-|ya29\.|pypi-Ag)[\w-]{20,}+
         | (?:xox[a-z]|xapp)-[\w-]{10,}+ | (?:hf|npm|ntn|shpat|dop_v1)_[A-Za-z0-9]{30,}+
-        | eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+ | (?:bot)?\d{8,10}:AA[\w-]{30,}+ )""",
+        | eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+ | (?:bot)?\d{8,10}:AA[\w-]{30,}+ | obwiki_[0-9a-f]{64} )""",
         _is_real,
     ),
     _Rule(

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option, echo
 
-from obsidian_bridge.cli.session import open_wiki, session, show
+from obsidian_bridge.cli.session import Session, open_wiki, session, show
 
 if TYPE_CHECKING:
     from rich.console import Console
 
     from obsidian_bridge.results.hosts import Registrations
+    from obsidian_bridge.wiki import Wiki
 
 _ReadOnly = Annotated[bool, Option("--read-only", help="Refuse every write.")]
 
@@ -23,21 +24,19 @@ def mcp_command(read_only: _ReadOnly = False) -> None:
     The agent's program starts it; `connect` prints how to register it there.
     """
     from obsidian_bridge.mcp_server.server import serve
-    from obsidian_bridge.wiki import Wiki
 
     chosen = session()
+    actor = os.environ.get("OBSIDIAN_BRIDGE_ACTOR") or chosen.agent
+    serve(lambda: agents_wiki(chosen, read_only), actor=actor, read_only=read_only)
 
-    def open_for_agent() -> Wiki:
-        return Wiki(
-            chosen.vault,
-            config=chosen.config,
-            agent=chosen.agent,
-            as_agent=True,
-            read_only=read_only,
-            watch=True,
-        )
 
-    serve(open_for_agent, actor=os.environ.get("OBSIDIAN_BRIDGE_ACTOR") or chosen.agent, read_only=read_only)
+def agents_wiki(chosen: Session, read_only: bool) -> Wiki:
+    """The vault as a server opens it for its callers."""
+    from obsidian_bridge.wiki import Wiki
+
+    return Wiki(
+        chosen.vault, config=chosen.config, agent=chosen.agent, as_agent=True, read_only=read_only, watch=True
+    )
 
 
 def connect_command(

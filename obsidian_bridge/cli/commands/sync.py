@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -35,7 +39,8 @@ def sync_command(
     if allow or restore or not watch:
         show(open_wiki().sync(allow=[*(allow or ()), *(more or ())], restore=restore), render_sync)
     if watch:
-        _watch()
+        with stop_on_signal() as stop:
+            keep_syncing(stop)
 
 
 def merge_driver_command(files: tuple[Path, Path, Path, Path]) -> None:
@@ -46,13 +51,19 @@ def merge_driver_command(files: tuple[Path, Path, Path, Path]) -> None:
         echo(conflict, err=True)
 
 
-def _watch() -> None:
-    import signal
-    import threading
-
+@contextmanager
+def stop_on_signal() -> Iterator[threading.Event]:
+    """Ctrl+C sets the event instead of interrupting, so the work under way is finished first."""
     stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):  # the sync under way is finished first
-        signal.signal(number, lambda *_: stop.set())
+    before = {each: signal.signal(each, lambda *_: stop.set()) for each in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield stop
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def keep_syncing(stop: threading.Event) -> None:
     last: object = None
 
     def report(outcome: SyncResult | WikiError) -> None:

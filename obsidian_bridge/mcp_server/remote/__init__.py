@@ -1,0 +1,1 @@
+"""`serve`: the tools over Streamable HTTP, behind tokens and OAuth."""
