@@ -12,7 +12,7 @@ from obsidian_bridge.errors import NotFoundError, UsageError, WikiError
 from obsidian_bridge.git.lineage import agreed_bases
 from obsidian_bridge.pages.blocks import RELATED, strip_blocks
 from obsidian_bridge.pages.claims.reconcile import needs_reconcile, reconcile
-from obsidian_bridge.pages.model import FOLDERS, Claim, Kind, Page
+from obsidian_bridge.pages.model import FOLDERS, Claim, Kind, Page, is_canvas
 from obsidian_bridge.pages.names import file_stem, slug
 from obsidian_bridge.pages.parse import parse_page
 from obsidian_bridge.pages.resolve import link_name
@@ -65,6 +65,8 @@ class Draft:
             if data is None:
                 raise NotFoundError(f"There is no page {path}.", "Search for it first.")
             page = self.staged_pages.get(path) or parse_page(path, data)
+        if is_canvas(path):
+            raise WikiError("not-prose", f"{path} is a canvas, which is only read.", "Change it in Obsidian.")
         for problem in page.problems:
             if problem.blocks_writes:
                 message = f"{path}, line {problem.line}: {problem.message} Nothing was changed."
@@ -157,6 +159,8 @@ class Draft:
         for change in self.changes():
             page = self.staged_pages.get(change.path)
             if page and page.claims_block == "none" and needs_reconcile(page, self.style):
+                if self.ctx.exclusions().of(page.path) == "template":
+                    continue
                 self.write_unchecked(page.path, reconcile(page, None, self.today, self.style))
 
     def diff(self) -> str:

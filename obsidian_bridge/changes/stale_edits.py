@@ -18,6 +18,7 @@ from obsidian_bridge.pages.claims.diff import diff_claims
 from obsidian_bridge.pages.merge.descent import Wording, distance, may_descend
 from obsidian_bridge.pages.names import revision_of
 from obsidian_bridge.pages.parse import parse_page
+from obsidian_bridge.pages.plugin_files import mixes_data
 from obsidian_bridge.session.context import Context
 from obsidian_bridge.text import limits
 from obsidian_bridge.vault.atomic import read_if_present, swap, write_atomic
@@ -183,6 +184,12 @@ def _merge(ctx: Context, edit: _Edit) -> bool:
         edit.path, edit.base, edit.saved, edit.last, style, partial(merge_text, ctx.repo), today
     )
     if merged.data == edit.saved:
+        return False
+    if mixes_data(*(parse_page(edit.path, data or b"") for data in (edit.base, edit.saved, edit.last))):
+        if not ctx.policy.hides(edit.path):
+            ctx.warn(
+                f"{edit.path} seems to have been saved from an older version. `history` has the later one."
+            )
         return False
     write_atomic(_last_stale_save(ctx, edit.path), edit.saved)
     swap(ctx.vault.tracked_file(edit.path), edit.saved, merged.data)

@@ -16,11 +16,12 @@ from obsidian_bridge.changes.journal import land
 from obsidian_bridge.changes.locking import require_no_merge, writing
 from obsidian_bridge.changes.message import OtherPath, PageChange, commit_message, page_changes
 from obsidian_bridge.changes.person import commit_edits, mend_outdated
-from obsidian_bridge.errors import NotFoundError, UsageError
+from obsidian_bridge.errors import NotFoundError, UsageError, WikiError
 from obsidian_bridge.git.lineage import last_commits
 from obsidian_bridge.git.repo import Identity
 from obsidian_bridge.index.claims_file import write_claims_file
 from obsidian_bridge.pages.parse import parse_page
+from obsidian_bridge.pages.plugin_files import harm
 from obsidian_bridge.session.context import Context
 from obsidian_bridge.text import limits
 from obsidian_bridge.vault.atomic import FileChangedError
@@ -86,6 +87,9 @@ def _attempt(
         f.path: parse_page(f.path, f.before) for f in files if f.before is not None and is_listed_page(f.path)
     }
     after = {f.path: page for f in files if (page := draft.staged_pages.get(f.path))}
+    for path in before.keys() & after.keys() if op != "revert" else ():
+        if cause := harm(before[path], after[path]):
+            raise WikiError("not-prose", f"{cause} Nothing was changed.", "Write that to a note of its own.")
     pages = page_changes(before, after)
     paths = [file.path for file in files]
     if paths and not dry_run:

@@ -18,8 +18,9 @@ from obsidian_bridge.git.trees import Entry, EntryChange
 from obsidian_bridge.pages import review_note
 from obsidian_bridge.pages.claims.edit import set_claims
 from obsidian_bridge.pages.merge.page import merge_page
-from obsidian_bridge.pages.model import Page
+from obsidian_bridge.pages.model import Page, is_canvas
 from obsidian_bridge.pages.parse import parse_page
+from obsidian_bridge.pages.plugin_files import merges_safely
 from obsidian_bridge.results.sync import MergeConflict
 from obsidian_bridge.session.context import Context
 from obsidian_bridge.text import limits
@@ -198,12 +199,16 @@ class TreeMerge:
         self._keep_copy(path, ours)
         return theirs
 
-    def _merge_page(self, path: str, base: bytes, ours: bytes, theirs: bytes) -> bytes:
+    def _merge_page(self, path: str, base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
         our_page = parse_page(path, ours)
         if our_page.generated and parse_page(path, theirs).generated and path != review_note.PATH:
             return theirs  # it is made again from the merged pages
         style, today = self._ctx.settings.style, self._ctx.today().isoformat()
         merged = merge_page(path, base or None, ours, theirs, style, self._merge_text, today)
+        if our_page.plugin and not merges_safely(
+            *(parse_page(path, data) for data in (merged.data, base, ours, theirs))
+        ):
+            return None
         self.conflicts += [MergeConflict(path, problem.line, problem.message) for problem in merged.conflicts]
         self.merged_pages.append((our_page, parse_page(path, merged.data)))
         return merged.data
@@ -213,7 +218,8 @@ class TreeMerge:
         if PurePosixPath(path).name != ".gitignore" and not all(isinstance(run, str) for run in runs):
             return None
         # The lines of an ignore file stand alone, so both sides' are simply kept.
-        return "".join("".join(run) for run in runs).encode(errors="surrogateescape")
+        data = "".join("".join(run) for run in runs).encode(errors="surrogateescape")
+        return None if is_canvas(path) and not parse_page(path, data).readable else data
 
     def _keep_copy(self, path: str, entry: Entry) -> None:
         copy = conflict_copy_name(path, entry.blob[:7])

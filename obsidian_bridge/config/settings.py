@@ -33,6 +33,7 @@ class ObsidianSettings:
     use_official_cli: bool = shared(True)
     vault_name: str | None = shared(None)
     open_after_write: bool = shared(False)
+    use_excluded_files: bool = shared(True)
     command: str | None = None  # the official CLI, where it is not on PATH
 
 

@@ -94,7 +94,7 @@ def _conflicts_of(ctx: Context, page: Page, claims: list[Claim]) -> list[Conflic
         for each in zip(claims, nearest_to_each(ctx, live, _MOST_FOR_A_CLAIM), strict=True)
     ]
     pages = [page, *ctx.catalogue.pages({path for keys in others for path, _ in keys} - {page.path})]
-    held = {(p.path, c.id): (p, c) for p in pages for c in p.claims if is_live(c) and not p.generated}
+    held = {(p.path, c.id): (p, c) for p in pages for c in p.claims if is_live(c) and p.is_knowledge}
     conflicts = []
     for claim, keys in zip(claims, others, strict=True):
         held.pop((page.path, claim.id), None)  # so that two new claims meet once

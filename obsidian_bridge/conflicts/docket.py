@@ -65,7 +65,7 @@ def current_docket(ctx: Context) -> Docket:
             Entry(side := Side.of(page, claim), claim, _key(side))
             for page in ctx.catalogue.pages(everything=True)
             for claim in page.claims
-            if is_live(claim) and not page.generated
+            if is_live(claim) and page.is_knowledge
         ]
     )
     entries = {(entry.side.path, entry.side.id, entry.side.text): entry for entry in docket.entries}

@@ -196,7 +196,7 @@ class NeighbourStore(Database):
                 if not self.db.execute("DELETE FROM pending WHERE path = ?", (path,)).rowcount:
                     continue
                 page = catalogue.page(path, text=False, everything=True)
-                claims = filter(is_live, page.claims) if page and not page.generated else ()
+                claims = filter(is_live, page.claims) if page and page.is_knowledge else ()
                 now = dict.fromkeys(LiveClaim(path, c.id, page.title, c.text) for c in claims if page)
                 rows = self.db.execute("SELECT number, id, title, text FROM claims WHERE path = ?", (path,))
                 before = {LiveClaim(path, *row[1:]): row[0] for row in rows}

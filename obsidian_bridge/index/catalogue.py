@@ -118,8 +118,8 @@ class Catalogue(Tables):
         return revision
 
     def page_counts(self) -> dict[str, int]:
-        """Pages by kind, without the generated ones."""
-        return self._tally("kind", "pages WHERE NOT generated")
+        """Pages by kind, of those that are knowledge."""
+        return self._tally("kind", "pages WHERE NOT generated AND aside = ''")
 
     def paths_with_id(self, page_id: str) -> list[str]:
         return self.column("SELECT path FROM pages WHERE id = ?", page_id)
@@ -139,7 +139,7 @@ class Catalogue(Tables):
         return self._visible("SELECT path FROM pages WHERE unreadable")
 
     def conflict_copies(self) -> list[str]:
-        return self._visible("SELECT path FROM pages WHERE conflict_copy")
+        return self._visible("SELECT path FROM pages WHERE conflict_copy AND aside = ''")
 
     def paths_extending(self, stem: str) -> list[str]:
         """Pages whose path goes on from `stem` with a space, a dash or another mark that sorts before `.`."""
@@ -157,7 +157,10 @@ class Catalogue(Tables):
 
     def paths_with_claim(self, claim_id: str) -> list[str]:
         """By the claim's id or its block anchor."""
-        return self._visible("SELECT DISTINCT path FROM claims WHERE anchor = ?", claim_anchor(claim_id))
+        query = (
+            "SELECT path FROM claims WHERE anchor = ? UNION SELECT path FROM claims_aside WHERE anchor = ?"
+        )
+        return self._visible(query, *[claim_anchor(claim_id)] * 2)
 
     def paths_with_status(self, status: str, since: str = "") -> list[str]:
         """Pages that have a claim of this status; with `since`, one dated that day or later."""

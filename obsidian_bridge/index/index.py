@@ -11,8 +11,8 @@ from obsidian_bridge.index import haste
 from obsidian_bridge.index.catalogue import Catalogue
 from obsidian_bridge.index.parsing import File, parse_in_batches
 from obsidian_bridge.pages.drive_copies import possible_originals
-from obsidian_bridge.pages.model import Page, Problem
-from obsidian_bridge.pages.names import derived_page_id, kind_of, revision_of
+from obsidian_bridge.pages.model import Page, Problem, is_canvas
+from obsidian_bridge.pages.names import derived_page_id, kind_of, revision_of, stem_of
 from obsidian_bridge.results.progress import Progress, silent, track
 from obsidian_bridge.text import limits
 from obsidian_bridge.vault.spelling import Spellings
@@ -117,7 +117,7 @@ class Index:
                     catalogue.remember("generation", generation)
                 continue
             catalogue.put_file(path, settled_signature(status))
-            if not is_page(path):
+            if not is_page(path) and not is_canvas(path):
                 catalogue.remember("generation", generation)  # an attachment decides whether a link resolves
             elif isinstance(read := self._read(path, status), Page):
                 self._store([read], generation)
@@ -147,6 +147,6 @@ class Index:
 
 
 def _skipped(path: str, code: str, message: str) -> Page:
-    title = path.rpartition("/")[2][:-3]
+    title = stem_of(path)
     problem = Problem(code, 1, message, blocks_writes=True)
     return Page(path, derived_page_id(path), kind_of(path), title, revision="", problems=(problem,))

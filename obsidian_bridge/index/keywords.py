@@ -120,7 +120,7 @@ class KeywordIndex:
                     writer.delete_documents_by_term("path", path)
             paths = track(changes.changed, "Indexing words", self._progress)
             for page in self._index.catalogue.pages(paths, text=True, everything=True):
-                if not page.generated:
+                if page.is_knowledge:
                     _add(writer, page)
             writer.commit()
         finally:

@@ -43,7 +43,7 @@ class SectionRecord(msgspec.Struct, array_like=True, gc=False):
 
 
 def records_of(page: Page) -> Iterator[SectionRecord]:
-    file_name = page.path.rpartition("/")[2][:-3]
+    file_name = page.path.rpartition("/")[2].rpartition(".")[0]
     names = list(dict.fromkeys(terms_of(name[:300]) for name in (page.title, file_name, *page.aliases[:50])))
     period = days_named(page.title[:300])
     title_day = period.first if period and period.first == period.last else 0

@@ -29,11 +29,13 @@ _NOT_SEARCHED = {
     *("title", "pagetype", "type", "kind", "status", "confidence", "weight", "cssclasses", "publish"),
     *("updated", "updatedat", "created", "createdat", "ingestedat", "importedat", "lastrefreshedat"),
     *("sourcetype", "sourcehash", "contenthash", "provenancemode", "bridgeworkspacedir", "privacytier"),
+    *("kanbanplugin", "excalidrawplugin", "mindmapplugin", "databaseplugin"),
     *("aliases", "alias"),  # searched as names
     *("notenoughfor", "avoidaskingfor"),  # a match here says "not this page"
 }
 _LINK_TARGET = re.compile(r"\]\([^()\s]{1,2000}\)|https?://\S+|<!--[^<>]{0,200}-->")
 _INLINE_DATA = re.compile(r"data:[\w/+.-]{1,80};base64,[\w+/=]+")
+_BLOCK_ID = re.compile(r" \^[A-Za-z0-9]{8}(?=\r?$)", re.MULTILINE)  # as each text of a drawing has
 
 
 @dataclass(slots=True)
@@ -71,6 +73,7 @@ def sections_of(page: Page) -> list[list[Passage]]:
 
 
 def searchable(text: str) -> str:
+    text = _BLOCK_ID.sub("", text) if " ^" in text else text
     return _INLINE_DATA.sub("", text) if ";base64," in text else text
 
 
@@ -154,7 +157,7 @@ def _pieces(page: Page) -> Iterator[tuple[int, int, int, int]]:
     """Line, start, end and size of each line of prose, with long lines cut at sentences."""
     skipped = {line for first, last in page.machine_lines for line in range(first, last + 1)}
     # Frontmatter that could not be read is searched as text.
-    first_line = page.body_line if page.fields or page.writable else 1
+    first_line = page.body_line if page.fields or page.readable else 1
     body = page.text.split("\n", first_line - 1)[-1] if page.text.count("\n") >= first_line - 1 else ""
     offset = len(page.text) - len(body)
     for number, line in enumerate(body.split("\n"), first_line):

@@ -13,12 +13,13 @@ from obsidian_bridge.pages.claims.fields import FIELDS, FIRST_FIELDS
 from obsidian_bridge.pages.claims.validity import days_held, last_day_of_review
 from obsidian_bridge.pages.drive_copies import is_copy
 from obsidian_bridge.pages.model import Claim, Page
-from obsidian_bridge.pages.names import claim_anchor
+from obsidian_bridge.pages.names import claim_anchor, without_extension
 from obsidian_bridge.pages.resolve import is_url, link_name, source_target
 from obsidian_bridge.results.base import camel_case
+from obsidian_bridge.vault.walk import UNSETTLED
 
 # Raise it when the tables, `Page`, or what the parser makes of a file changes.
-_VERSION = 6
+_VERSION = 8
 # A new claim field raises it by itself.
 SCHEMA_VERSION = _VERSION + 1000 * (len(FIELDS) - len(FIRST_FIELDS))
 _JSON_NAMES = {name: camel_case(name) for name in FIELDS}
@@ -30,7 +31,7 @@ CREATE INDEX files_by_name ON files (name);
 CREATE TABLE pages (
     path TEXT PRIMARY KEY, id TEXT, kind TEXT, title TEXT, revision TEXT, updated TEXT,
     generated INTEGER, generation INTEGER, unsettled INTEGER, unreadable INTEGER, conflict_copy INTEGER,
-    number INTEGER
+    aside TEXT, number INTEGER
 ) WITHOUT ROWID;
 CREATE INDEX pages_by_id ON pages (id);
 CREATE INDEX pages_by_generation ON pages (generation);
@@ -38,6 +39,7 @@ CREATE INDEX pages_generated ON pages (path) WHERE generated;
 CREATE INDEX pages_unsettled ON pages (path) WHERE unsettled;
 CREATE INDEX pages_unreadable ON pages (path) WHERE unreadable;
 CREATE INDEX pages_copies ON pages (path) WHERE conflict_copy;
+CREATE INDEX pages_aside ON pages (path, aside) WHERE aside != '';
 CREATE TABLE parsed (number INTEGER PRIMARY KEY, page BLOB, text TEXT);
 CREATE TABLE removed (path TEXT PRIMARY KEY, generation INTEGER) WITHOUT ROWID;
 CREATE TABLE names (path TEXT, name TEXT, PRIMARY KEY (path, name)) WITHOUT ROWID;
@@ -57,6 +59,8 @@ CREATE INDEX claims_by_anchor ON claims (anchor);
 CREATE INDEX claims_by_status ON claims (status, updated, path, last_review);
 CREATE INDEX claims_by_successor ON claims (successor) WHERE successor IS NOT NULL;
 CREATE INDEX claims_by_line ON claims (line);
+CREATE TABLE claims_aside (path TEXT, anchor TEXT, PRIMARY KEY (path, anchor)) WITHOUT ROWID;
+CREATE INDEX claims_aside_by_anchor ON claims_aside (anchor);
 """
 
 
@@ -66,8 +70,8 @@ def name_key(name: str) -> str:
 
 
 def page_names(page: Page) -> set[str]:
-    file_name = page.path.rpartition("/")[2]
-    names = (page.path, page.path[:-3], file_name, file_name[:-3], page.id, page.title, *page.aliases)
+    paths = (page.path, page.path.rpartition("/")[2])
+    names = (*paths, *map(without_extension, paths), page.id, page.title, *page.aliases)
     return set(map(name_key, names))
 
 
@@ -90,18 +94,19 @@ class Tables(Database):
 
     def put_page(self, page: Page, generation: int) -> None:
         path, run = page.path, self.db.execute
-        lines = [_claim_line(page, claim) for claim in page.claims]
+        claims = () if page.aside else page.claims
+        lines = [_claim_line(page, claim) for claim in claims]
         if lines != self.column("SELECT line FROM claims WHERE path = ?", path):
             self.remember("claims-generation", generation)
         if not self._forget_page(path):
             run("DELETE FROM removed WHERE path = ?", (path,))
         data = msgspec.json.encode(replace(page, text=""))
         number = run("INSERT INTO parsed VALUES (NULL, ?, ?)", (data, page.text)).lastrowid
-        unsettled = page.claims_block == "differs" or (page.claims_block == "none" and bool(page.claims))
+        unreadable = not page.readable and not is_copy(page) and not page.aside
         row = (path, page.id, page.kind, page.title, page.revision, page.updated, page.generated)
         run(
-            f"INSERT INTO pages VALUES (?{', ?' * 11})",
-            (*row, generation, unsettled, not page.writable and not is_copy(page), is_copy(page), number),
+            f"INSERT INTO pages VALUES (?{', ?' * 12})",
+            (*row, generation, page.out_of_step, unreadable, is_copy(page), page.aside, number),
         )
 
         self.db.executemany("INSERT INTO names VALUES (?, ?)", [(path, name) for name in page_names(page)])
@@ -113,17 +118,30 @@ class Tables(Database):
             f"INSERT INTO claims VALUES (?{', ?' * 10})",
             [
                 (path, c.id, claim_anchor(c.id), c.status, c.updated, line, place, *_time_columns(c))
-                for place, (c, line) in enumerate(zip(page.claims, lines, strict=True))
+                for place, (c, line) in enumerate(zip(claims, lines, strict=True))
             ],
         )
+        if page.aside:  # these answer to their ids, and count nowhere
+            anchors = [(path, claim_anchor(claim.id)) for claim in page.claims]
+            self.db.executemany("INSERT OR IGNORE INTO claims_aside VALUES (?, ?)", anchors)
         if not page.generated:
             self.db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?)", _link_rows(page))
+
+    def set_aside(self) -> dict[str, str]:
+        """Why each page that is not knowledge is not, by path. Hidden pages included."""
+        return dict(self.db.execute("SELECT path, aside FROM pages WHERE aside != ''"))
+
+    def mark_for_reading(self, paths: list[str]) -> None:
+        """The next refresh parses these again, though their files are the same."""
+        rows = [(path,) for path in paths]
+        self.db.executemany("UPDATE pages SET revision = '' WHERE path = ?", rows)
+        self.db.executemany(f"UPDATE files SET signature = {UNSETTLED} WHERE path = ?", rows)
 
     def _forget_page(self, path: str) -> bool:
         number = self.value("SELECT number FROM pages WHERE path = ?", path)
         if number is not None:
             self.db.execute("DELETE FROM parsed WHERE number = ?", (number,))
-            for table in ("pages", "names", "origins", "links", "claims"):
+            for table in ("pages", "names", "origins", "links", "claims", "claims_aside"):
                 self.db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
         return number is not None
 

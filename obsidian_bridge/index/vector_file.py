@@ -52,12 +52,12 @@ class VectorFile(Database):
                 self.db.execute("DELETE FROM sections")
                 self.db.execute("DELETE FROM pending")
                 self.remember("build", os.urandom(8).hex())
-            generated = set(catalogue.generated_paths())
+            left_out = {*catalogue.generated_paths(), *catalogue.set_aside()}
             gone = [(path,) for path in (*changes.changed, *changes.removed)]
             self.db.executemany("DELETE FROM sections WHERE path = ?", gone)
             self.db.executemany("DELETE FROM pending WHERE path = ?", gone)
             self.db.executemany(
-                "INSERT INTO pending VALUES (?)", [(p,) for p in changes.changed if p not in generated]
+                "INSERT INTO pending VALUES (?)", [(p,) for p in changes.changed if p not in left_out]
             )
             self.remember("scope", self._scope)
             self.remember("epoch", changes.stamp.epoch)

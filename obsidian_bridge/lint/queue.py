@@ -51,7 +51,7 @@ def unjudged(ctx: Context) -> int:
     new = 0
     for page in ctx.catalogue.pages(changes.changed):
         paired = set(queue.claims.get(page.path, ()))
-        believed = (c for c in page.claims if is_live(c) and not page.generated)
+        believed = (c for c in page.claims if is_live(c) and page.is_knowledge)
         new += sum(text_checksum(claim.text) not in paired for claim in believed)
     return queue.unjudged + new
 

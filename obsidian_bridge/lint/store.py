@@ -18,7 +18,7 @@ _EXAMINING_COST = 500  # examining one page takes about as long as saving this m
 class VaultFacts(msgspec.Struct):
     stamp: Stamp | None = None
     files: list[str] = []  # attachments too
-    pages: dict[str, PageFacts] = {}  # by path, in order; without the generated ones
+    pages: dict[str, PageFacts] = {}  # by path, in order; only those that are knowledge
 
     def contested(self) -> list[Held]:
         return [Held(page, c) for page in self.pages.values() for c in page.claims if c.status == "contested"]
@@ -61,7 +61,7 @@ def _catch_up(ctx: Context, facts: VaultFacts, changes: Changes) -> bool:
 
 def _examine_all(ctx: Context, paths: list[str], around: VaultView) -> dict[str, PageFacts]:
     pages = ctx.catalogue.pages(track(paths, "Checking pages", ctx.progress), text=True)
-    return {page.path: examine(page, around) for page in pages if not page.generated}
+    return {page.path: examine(page, around) for page in pages if page.is_knowledge}
 
 
 def _names(page: PageFacts | None) -> set[tuple[str, str]]:

@@ -21,7 +21,8 @@ MAX_COMMAND_CHARACTERS = 8_000
 
 # Given no file, these change whichever note happens to be in front.
 _CHANGES_A_FILE = {"append", "prepend", "move", "rename", "delete", "property:set", "property:remove"}
-_CHANGES_A_FILE |= {"sync:restore", "history:restore", "publish:add", "publish:remove"}
+_CHANGES_A_FILE |= {"sync:restore", "history:restore", "publish:add", "publish:remove", "base:create"}
+_CHANGES_A_TASK = r"status=.*|toggle|done|todo"
 
 _SWITCH_ON = "Turn it on in Obsidian under Settings > General > Command line interface."
 _OPEN_ONCE = "In Obsidian, choose Open folder as vault and pick this vault's folder."
@@ -90,15 +91,28 @@ def _check(arguments: Sequence[str]) -> None:
             raise UsageError("usage", f"Obsidian would silently drop `{argument}`.", hint)
         if "\0" in argument:
             raise UsageError("usage", "An argument holds a NUL character.", "Remove it.")
-    names_file = any(re.match(r"(path|file)=.|changed$", argument) for argument in arguments)
-    if arguments[0] in _CHANGES_A_FILE and not names_file:
-        raise UsageError("usage", f"`{arguments[0]}` would act on the open note.", "Name one: path=NOTE.md")
+    _require_named_file(arguments[0].lower(), arguments[1:])
     if sum(map(len, arguments)) > MAX_COMMAND_CHARACTERS:
         raise UsageError(
             "too-large",
             f"The arguments are longer than {MAX_COMMAND_CHARACTERS:,} characters, which can hang Obsidian.",
             "Write long content with `obsidian-bridge apply` or `ingest`.",
         )
+
+
+def _require_named_file(command: str, arguments: Sequence[str]) -> None:
+    def given(pattern: str) -> bool:
+        return any(re.fullmatch(pattern, argument, re.DOTALL) for argument in arguments)
+
+    if command == "template:insert":
+        hint = "Use `create path=NOTE.md template=NAME`, or `template:read` and `append path=NOTE.md`."
+        raise UsageError("usage", "`template:insert` can act only on the open note.", hint)
+    if command == "task":
+        unnamed = given(_CHANGES_A_TASK) and not given(r"ref=.+:\d+|daily")
+    else:
+        unnamed = command in _CHANGES_A_FILE and not (command == "publish:add" and given("changed"))
+    if unnamed and not given(r"""(path|file)=(?![\s"']*$).+"""):
+        raise UsageError("usage", f"`{command}` would act on the open note.", "Name one: path=NOTE.md")
 
 
 def _call(vault: Vault, command: list[str], noise: Container[str] = ()) -> str:

@@ -17,6 +17,7 @@ from obsidian_bridge.git.runner import LOCK_WAIT_SECONDS
 from obsidian_bridge.git.sync_state import read_sync_state
 from obsidian_bridge.obsidian import setup
 from obsidian_bridge.obsidian.probe import probe
+from obsidian_bridge.operations import left_out
 from obsidian_bridge.operations.compile import compile_vault
 from obsidian_bridge.operations.exposure import committed_by_accident, drive_advice
 from obsidian_bridge.operations.init import init, missing_ignore_lines
@@ -124,6 +125,14 @@ def _pages(ctx: Context) -> Iterator[_Finding]:
         yield "error", f"{page.path}, line {page.line}: {page.reason}", "Mend the page in an editor."
 
 
+def _left_out(ctx: Context) -> Iterator[_Finding]:
+    yield "ok", left_out.set_aside(ctx) or "no templates or excluded files", ""
+    if message := left_out.symlinks(ctx):
+        yield "warning", message, left_out.SYMLINK_HINT
+    for fault in left_out.setting_faults(ctx):
+        yield "warning", fault, "Mend it in Obsidian's settings."
+
+
 def _search(ctx: Context) -> Iterator[_Finding]:
     status = search_status(ctx)
     if status.problem:
@@ -152,6 +161,7 @@ _CHECKS = {
     "git": _git,
     "drives": _drives,
     "pages": _pages,
+    "left out": _left_out,
     "search": _search,
     "bridge": _bridge,
     "obsidian": _obsidian,

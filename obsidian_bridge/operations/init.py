@@ -17,6 +17,7 @@ from obsidian_bridge.git.merge_driver import install_merge_driver
 from obsidian_bridge.git.remote import clone
 from obsidian_bridge.index.claims_file import write_claims_file
 from obsidian_bridge.obsidian import setup
+from obsidian_bridge.operations.left_out import warn_of_symlinks
 from obsidian_bridge.pages.model import FOLDERS, RenderMode
 from obsidian_bridge.results.sync import InitResult
 from obsidian_bridge.session.context import Context
@@ -76,6 +77,7 @@ def init(
     with ctx.optional("The search index was not built"):  # a quick recall builds none; this needs no model
         vault_engine(ctx).keywords.update()
     ctx.warn_of_unreadable_pages()
+    warn_of_symlinks(ctx)
     return InitResult(
         vault_path=str(vault.root),
         created=created,

@@ -28,13 +28,16 @@ def list_pages(
     """The cursor is the last path given, so a queue that shrinks while it is worked skips no page."""
     if limit < 1:
         raise UsageError("bad-range", "The number of pages must be 1 or more.", "Try 100.")
-    if cursor and not cursor.lower().endswith(".md"):
+    if cursor and not cursor.lower().endswith((".md", ".canvas")):
         raise UsageError(
             "bad-argument", f"`{cursor[:80]}` is no cursor.", "Give the last reply's `nextCursor`."
         )
     filters = SearchFilters(kinds=_names(kinds), tags=_names(tags), folders=_names(folders))
     catalogue, wanted = ctx.catalogue, Filter(filters, ctx.today())
-    rows = [row for row in catalogue.rows() if not row.generated and row.path > (cursor or "")]
+    aside = catalogue.set_aside()
+    rows = [
+        r for r in catalogue.rows() if not r.generated and r.path not in aside and r.path > (cursor or "")
+    ]
     paths = sorted(row.path for row in rows if row.kind == "source" or not uncited)
 
     def matching() -> Iterator[Page]:

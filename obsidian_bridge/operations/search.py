@@ -100,6 +100,11 @@ def search(
         rerank_best(ctx, parsed, list(answer.found.values()))
 
     results = _results(ctx, answer, parsed.text, offset, max_results, explain)
+    if not results.results and corpus != "memory":
+        from obsidian_bridge.operations.left_out import set_aside
+
+        if message := set_aside(ctx):
+            ctx.warn(message)
     record_uses(ctx, (hit.claim for hit in results.results if hit.claim and hit.corpus == "wiki"))
     if recalled := [hit for hit in results.results if hit.corpus == "memory"]:
         from obsidian_bridge.memory.recalls import RecallHit, record_recalls

@@ -13,6 +13,7 @@ from obsidian_bridge.git.sync_state import read_sync_state
 from obsidian_bridge.lint.queue import unjudged
 from obsidian_bridge.lint.tally import count_disputes
 from obsidian_bridge.obsidian.probe import probe
+from obsidian_bridge.operations.left_out import warn_of_symlinks
 from obsidian_bridge.operations.search import search_status
 from obsidian_bridge.pages.model import FOLDERS
 from obsidian_bridge.results.status import GitStatus, SkippedPage, StatusResult
@@ -45,6 +46,9 @@ def status(ctx: Context) -> StatusResult:
     with ctx.optional("Only the contested claims were counted as disputes"):
         disputes = count_disputes(ctx, sum(claim_counts.values()))
     ctx.warn_of_unreadable_pages()
+    warn_of_symlinks(ctx)
+    for problem in [] if ctx.policy.is_agent else ctx.exclusions().faults:
+        ctx.warn(problem)
     return StatusResult(
         vault_path=str(ctx.vault.root),
         vault_mode=settings.vault_mode,

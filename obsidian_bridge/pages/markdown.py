@@ -21,6 +21,17 @@ _MAY_HOLD_CODE = re.compile(r"```|~~~|^[ >]{0,8}(?: {4}|\t|<[A-Za-z]|<!--(?!.*--
 _MOST_PARSED_LINES = 30_000
 _FENCE_LINE = re.compile(r"^\ufeff? {0,3}(`{3,}+|~{3,}+)(.*\n?)", re.MULTILINE)
 _INLINE_TOKEN = re.compile(r"\\[\\`]|`+|\n(?=[ \t>]*+(?:\r?\n|[-*+#|] |#+ |\d+[.)] ))")
+# Prices are not math: the inner sides of `$…$` touch the formula, and no digit follows. Links are skipped.
+_MATH = re.compile(
+    r"""
+    \\. | \[\[ [^\[\]\n]++ \]\] | \]\( [^()\s]++ \)
+  | (?P<math>
+        (?<![^\n]) [ \t>]*+ \$\$ [ \t]*+ \r?\n (?: [^$]++ | \$(?!\$) )*+ \$\$
+      | \$\$ (?: [^$\n]++ | \$(?!\$) | \n(?![ \t]*+\r?\n) )++ \$\$
+      | \$(?!\s) (?: [^$\\\n]++ | \\. )++ (?<!\s)\$(?!\d)
+    )""",
+    re.VERBOSE,
+)
 _HEADING = re.compile(
     r"^\ufeff?[ >]*+(?:(#{1,6})[ \t]++(\S.*)|(?![-*+] |[|<\x00])(\S.*+)\n {0,3}(=++|-{2,}+)[ \t]*+\r?$)",
     re.MULTILINE,
@@ -132,9 +143,10 @@ def without_fences(body: str) -> str:
 
 
 def without_code(body: str) -> str:
-    """The body with all code and raw HTML blanked out."""
+    """The body with all code, math and raw HTML blanked out."""
     text = _blank(body, (block[:2] for block in verbatim_blocks(body)))
-    return _blank(text, _code_spans(text)) if "`" in text else text
+    text = _blank(text, _code_spans(text)) if "`" in text else text
+    return _blank(text, (m.span() for m in _MATH.finditer(text) if m["math"])) if "$" in text else text
 
 
 def _code_spans(text: str) -> Iterator[Span]:

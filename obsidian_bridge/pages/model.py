@@ -13,6 +13,7 @@ from typing import Any, Literal
 from obsidian_bridge.pages.claims.fields import Claim as Claim
 
 Kind = Literal["source", "entity", "concept", "synthesis", "report", "note"]
+Aside = Literal["", "template", "excluded"]
 RenderMode = Literal["obsidian", "plain"]
 ClaimShape = Literal["brief", "openclaw"]
 
@@ -30,6 +31,10 @@ BlockState = Literal[
     "differs",  # one of the two was edited; the page needs reconciling
     "damaged",  # a marker is missing or doubled; the block is not read
 ]
+
+
+def is_canvas(path: str) -> bool:
+    return path[-7:].lower() == ".canvas"
 
 
 @lru_cache(maxsize=4096)
@@ -109,10 +114,33 @@ class Page:
     claims_block: BlockState = "none"
     generated: bool = False  # a report or index page that carries a generated marker
     problems: tuple[Problem, ...] = ()
+    plugin: str = ""  # the property by which a plugin knows the file as its own
+    aside: Aside = ""  # why the page is not knowledge, though Git tracks it and links lead to it
+
+    @property
+    def readable(self) -> bool:
+        return not any(problem.blocks_writes for problem in self.problems)
 
     @property
     def writable(self) -> bool:
-        return not any(problem.blocks_writes for problem in self.problems)
+        """A canvas's `text` is its words, not its file."""
+        return self.readable and not is_canvas(self.path)
+
+    @property
+    def is_knowledge(self) -> bool:
+        """Whether search, lint and the judge take it in."""
+        return not self.generated and not self.aside
+
+    @property
+    def takes_claims_block(self) -> bool:
+        """A plugin would lose its data or our markers to one, and a template would copy its ids."""
+        return not self.plugin and self.aside != "template"
+
+    @property
+    def out_of_step(self) -> bool:
+        """Whether its claims block is missing, or differs from the frontmatter."""
+        lacks_block = self.claims_block == "none" and bool(self.claims) and self.takes_claims_block
+        return self.claims_block == "differs" or lacks_block
 
     def value(self, key: str) -> Any:
         """A value of `fields`, in whatever letter case its key is written; None if absent."""

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 
 from obsidian_bridge.errors import UsageError
-from obsidian_bridge.pages import blocks, markdown
+from obsidian_bridge.pages import blocks, markdown, plugin_files
+from obsidian_bridge.pages.canvas import canvas_words
 from obsidian_bridge.pages.claims.block import HEADING, agrees, by_anchor, read_rows
 from obsidian_bridge.pages.claims.entries import KEYS, claim_nodes, read_claims, read_value
 from obsidian_bridge.pages.drive_copies import as_copy, is_labelled_copy
@@ -24,7 +26,7 @@ from obsidian_bridge.pages.frontmatter import (
 )
 from obsidian_bridge.pages.links import find_links, whole_link
 from obsidian_bridge.pages.merge.conflict_labels import find_conflicts
-from obsidian_bridge.pages.model import BlockState, Claim, Heading, Link, Note, Page, Problem
+from obsidian_bridge.pages.model import BlockState, Claim, Heading, Link, Note, Page, Problem, is_canvas
 from obsidian_bridge.pages.names import derived_page_id, kind_of, revision_of, stem_of
 from obsidian_bridge.pages.review_note import is_review_note
 from obsidian_bridge.pages.values import read_confidence
@@ -36,6 +38,8 @@ _LARGE_BYTES = 200_000
 _DATED_NAME = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
 _CLAIMS_KEY = re.compile(r"^claims:[ \t]*+\r?\n[ \t]*+- ", re.MULTILINE | re.IGNORECASE)
 _HASH_IN_TEXT = re.compile(r" (#[^\s#]{1,30})")
+_TEMPLATE_FOLDER = re.compile(r"(?i)(?:^|/)[^a-z/]*+(?:templates?|templater|模板|模版)[^a-z/]*+/")
+_PLACEHOLDER = re.compile(r"\{\{ ?(?:date|time|title|VALUE|DATE)\b|<%[-_*+ ]*+(?:tp\.|\n)|<%[-_]?\*")
 _GIT_CONFLICT = re.compile(r"^<{7} .*\n", re.MULTILINE)
 
 
@@ -50,6 +54,8 @@ def _parse_large(path: str, data: bytes) -> Page:
 
 
 def _parse(path: str, data: bytes) -> Page:
+    if is_canvas(path):
+        return _parse_canvas(path, data)
     problems: list[Problem] = []
     text = _decode(data, problems)
     root, body_start = _frontmatter(text, problems)
@@ -61,7 +67,9 @@ def _parse(path: str, data: bytes) -> Page:
         body.find_stranded_claims()
     problems += _cut_texts(root, text)
     headings = body.headings()
-    title = text_of(child(root, "title")) or next((h.text for h in headings if h.level == 1), stem_of(path))
+    plugin = plugin_files.plugin_of(path, root.value, text)
+    named_by = (h.text for h in headings if h.level == 1 and plugin in ("", "mindmap-plugin"))
+    title = text_of(child(root, "title")) or next(named_by, stem_of(path))
     tags = [tag.lstrip("#") for item in texts_of(child(root, "tags", "tag")) for tag in _split_tags(item)]
     confidence = read_value(child(root, "confidence"), read_confidence, problems)
     updated = _page_date(root, path, problems)
@@ -87,12 +95,28 @@ def _parse(path: str, data: bytes) -> Page:
         links=body.links(list(_property_links(root))),
         headings=headings,
         block_ids=tuple(markdown.find_block_ids(body.prose)),
-        machine_lines=body.machine_lines(),
+        machine_lines=body.machine_lines(plugin_files.data_spans(text, plugin)),
         claims_block=state,
         generated=_is_generated(path, body.markers) or is_review_note(path, text),
         problems=tuple(sorted(problems, key=lambda problem: problem.line)),
+        plugin=plugin,
+        # A plugin's settings, which name its templates, stay on one device.
+        aside="template" if _TEMPLATE_FOLDER.search(path) and _PLACEHOLDER.search(body.unfenced) else "",
     )
     return as_copy(page) if is_labelled_copy(path) else page
+
+
+def _parse_canvas(path: str, data: bytes) -> Page:
+    """Named with its extension, as links name it, so it never answers for the note beside it."""
+    page = Page(path, derived_page_id(path), "note", stem_of(path), revision_of(data))
+    try:
+        text = canvas_words(data)
+    except ValueError as error:
+        problem = Problem("unreadable-page", 1, f"The canvas is not valid JSON: {error}.", blocks_writes=True)
+        return replace(page, problems=(problem,))
+    body = _Body(text, 0, [])
+    tags = tuple(dict.fromkeys(markdown.find_tags(body.prose)))
+    return replace(page, text=text, tags=tags, links=body.links([]), headings=body.headings())
 
 
 def _decode(data: bytes, problems: list[Problem]) -> str:
@@ -190,6 +214,11 @@ class _Body:
             message = "Git left conflict markers here. Keep one version and delete the markers."
             problems.append(Problem("git-conflict", self.lines.number(start + found.start()), message, True))
 
+    @property
+    def unfenced(self) -> str:
+        """The whole file but for code, in which a note may well speak of a placeholder."""
+        return self._text[: self._start] + self.prose
+
     def _block(self, name: str) -> blocks.Block | None:
         try:
             return blocks.find_block(self._text, name, self.markers)
@@ -243,9 +272,9 @@ class _Body:
                 links.append(Link(link.target, line, link.fragment, link.embed))
         return tuple(links)
 
-    def machine_lines(self) -> tuple[tuple[int, int], ...]:
+    def machine_lines(self, plugin_data: Iterable[markdown.Span]) -> tuple[tuple[int, int], ...]:
         ranges: list[tuple[int, int]] = []
-        for start, end in sorted(self._machine):
+        for start, end in sorted([*self._machine, *plugin_data]):
             first, last = self.lines.number(start), self.lines.number(end - 1)
             if ranges and first <= ranges[-1][1] + 1:
                 first, last = ranges[-1][0], max(last, ranges.pop()[1])

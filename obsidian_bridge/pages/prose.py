@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from obsidian_bridge.errors import NotFoundError, WikiError
-from obsidian_bridge.pages import blocks
+from obsidian_bridge.pages import blocks, plugin_files
 from obsidian_bridge.pages.claims.block import HEADING, read_rows, without_empty_block
 from obsidian_bridge.pages.frontmatter import find_fence
 from obsidian_bridge.pages.markdown import Lines, newline_of, splice, with_newlines
@@ -25,7 +25,6 @@ _INSTEAD = {
     blocks.SOURCE: "Ingest the source again.",
 }
 _ITEM_OR_ROW = re.compile(r"[ \t]*+(?:([-*+]) |\d+([.)]) |(\|))")
-_PLUGIN_SETTINGS = re.compile(r"^%% [\w-]++:settings[ \t]*+\r?$", re.MULTILINE)
 _MOST_CHOICES = 20
 _MOST_COMPARED = 2000
 
@@ -40,7 +39,7 @@ class _Fixed(NamedTuple):
 
 def append_prose(page: Page, addition: str, section: str | None = None) -> str:
     """At the end of the prose or of a section, unless that already ends so: a retry adds nothing."""
-    start, end = _section(page, section) if section else (_body_start(page.text), _prose_end(page.text))
+    start, end = _section(page, section) if section else (_body_start(page.text), _prose_end(page))
     above = with_newlines(page.text[start:end], "\n").rstrip()
     lines = _as_lines(addition)
     if f"\n{above}".endswith(f"\n{lines.rstrip()}"):
@@ -135,14 +134,8 @@ def _fixed(text: str) -> list[_Fixed]:
     return parts
 
 
-def _plugin_settings_start(text: str) -> int:
-    """A Kanban board's settings must end its file. The text's end, if it has none."""
-    found = _PLUGIN_SETTINGS.search(text, _body_start(text)) if text.rstrip().endswith("%%") else None
-    return found.start() if found else len(text)
-
-
-def _prose_end(text: str) -> int:
-    end = _plugin_settings_start(text)
+def _prose_end(page: Page) -> int:
+    text, end = page.text, plugin_files.prose_end(page.text, page.plugin)
     for part in reversed(_fixed(text)):
         if part.name not in _CLOSING or text[part.end : end].strip():
             break
@@ -192,7 +185,9 @@ def _section(page: Page, name: str) -> tuple[int, int]:
     is_underlined = not re.match(r"\ufeff?[ >]*+#{1,6}[ \t]", text[starts[heading.line - 1] :])
     start = starts[heading.line + is_underlined]
     after = (h for h in page.headings if h.line > heading.line and h.level <= heading.level)
-    end = next((starts[h.line - 1] for h in after), max(start, _plugin_settings_start(text)))
+    end = next((starts[h.line - 1] for h in after), len(text))
+    stops = (plugin_files.prose_end(text, page.plugin), plugin_files.data_start(text, page.plugin))
+    end = min([end, *(stop for stop in stops if stop >= start)])
     for part in _fixed(text):
         if part.end < start or part.start >= end:
             continue

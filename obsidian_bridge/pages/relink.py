@@ -35,7 +35,7 @@ def repoint(page: Page, new_place: NewPlace) -> str:
     """`retarget`, for links within the page too, and for a `^block` that gets another name."""
     require_writable(page)
     body = find_fence(page.text).body
-    text = page.text[:body] + _in_markdown(page.text[body:], new_place)
+    text = page.text[:body] + in_markdown(page.text[body:], new_place)
     pairs = read_frontmatter(text).pairs or {}
     fields = {key: _in_node(node, new_place, fold_key(key) == "claims") for key, (_, node) in pairs.items()}
     text = rewrite_frontmatter(text, fields)
@@ -44,7 +44,7 @@ def repoint(page: Page, new_place: NewPlace) -> str:
     )
 
 
-def _in_markdown(text: str, new_place: NewPlace) -> str:
+def in_markdown(text: str, new_place: NewPlace) -> str:
     edits = []
     for link in find_links(without_code(text)):
         if BLANK not in link.target and (new := new_place(link.target, link.fragment)):
@@ -66,7 +66,7 @@ def _in_node(node: Node, new_place: NewPlace, in_claims: bool, key: str = "") ->
         if target and not is_url(text) and (moved := new_place(target, fragment)):
             new = mark.join(moved)
     elif whole_link(text.strip()) or (in_claims and re.search(r"\]\]|\]\(", text)):
-        new = _in_markdown(text, new_place)  # a claim's words are shown in the body, where links work
+        new = in_markdown(text, new_place)  # a claim's words are shown in the body, where links work
     return node.value if new == text else new
 
 

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from obsidian_bridge.config.settings import Settings
 from obsidian_bridge.errors import as_wiki_error
 from obsidian_bridge.index.catalogue import Catalogue
 from obsidian_bridge.index.index import Index
+from obsidian_bridge.obsidian.exclusions import Exclusions, exclusions_signature
 from obsidian_bridge.pages import review_note
 from obsidian_bridge.pages.model import Page
 from obsidian_bridge.results.progress import Progress, silent
@@ -29,6 +32,9 @@ T = TypeVar("T")
 
 class Context:
     """Used by one thread at a time; `Wiki` sees to that."""
+
+    settings: Settings
+    policy: Policy
 
     def __init__(
         self,
@@ -53,11 +59,12 @@ class Context:
         self._as_agent = as_agent
         self._read_only = read_only
         self._parts: dict[Any, Any] = {}
+        self._exclusions: tuple[object, Exclusions] | None = None
         self._load_settings()
         self.index = Index(
             vault.root,
             lambda: vault.cache_dir,
-            complete=lambda pages: complete(self, pages),
+            complete=lambda pages: complete(self, self._with_aside(pages)),
             hides=lambda path: self.policy.hides(path),
             hides_any=lambda: self.policy.hides_any,
             progress=progress,
@@ -114,6 +121,16 @@ class Context:
     def refresh(self) -> None:
         """Catch up with the disk."""
         self.index.refresh(self._watcher.changed_paths() if self._watcher else None)
+        if (rules := self.exclusions()).key != self.catalogue.recall("exclusions"):
+            self.index.refresh(self._mark_set_aside(rules))
+
+    def exclusions(self) -> Exclusions:
+        """As Obsidian's settings are now. The watcher does not report them."""
+        wanted = self.settings.obsidian.use_excluded_files
+        signature = wanted, exclusions_signature(self.vault.root)
+        if self._exclusions is None or self._exclusions[0] != signature:
+            self._exclusions = signature, Exclusions(self.vault, excluded_files=wanted)
+        return self._exclusions[1]
 
     def reload_settings(self) -> None:
         if settings_signature(self.vault, self.config) != self._settings_signature:
@@ -133,6 +150,20 @@ class Context:
         from obsidian_bridge.vault.watcher import Watcher
 
         return Watcher(self.vault)
+
+    def _with_aside(self, pages: list[Page]) -> list[Page]:
+        rules = self.exclusions()
+        return [replace(page, aside=why) if (why := rules.of(page.path)) else page for page in pages]
+
+    def _mark_set_aside(self, rules: Exclusions) -> list[str]:
+        """The pages that new settings take out of the knowledge, or bring back."""
+        catalogue = self.catalogue
+        with catalogue.impatient() if self.index.hurried else nullcontext(), catalogue.transaction():
+            known = catalogue.set_aside()
+            paths = [p for p in catalogue.column("SELECT path FROM pages") if rules.of(p) != known.get(p, "")]
+            catalogue.mark_for_reading(paths)
+            catalogue.remember("exclusions", rules.key)
+        return paths
 
     def _load_settings(self) -> None:
         signature = settings_signature(self.vault, self.config)

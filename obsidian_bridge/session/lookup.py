@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from obsidian_bridge.errors import NotFoundError, WikiError
 from obsidian_bridge.index.tables import name_key, page_names
 from obsidian_bridge.pages.model import Claim, Page
-from obsidian_bridge.pages.names import claim_anchor
+from obsidian_bridge.pages.names import claim_anchor, stem_of, without_extension
 from obsidian_bridge.pages.resolve import source_target
 from obsidian_bridge.session.context import Context
 
@@ -82,13 +82,15 @@ def split_reference(reference: str) -> tuple[str, str]:
     return page_name, claim_id.removeprefix("^")
 
 
-def _closeness(page: Page, name: str) -> tuple[bool, int]:
-    names = [page.path, page.path[:-3], page.id, page.title, page.path.rpartition("/")[2][:-3]]
+def _closeness(page: Page, name: str) -> tuple[bool, bool, int]:
+    """A template or an excluded note gives way to its namesake, unless it is named by its path."""
+    names = [page.path, without_extension(page.path), page.id, page.title, stem_of(page.path)]
     forms = [*names, *map(name_key, names)]
     matches = [
         rank for rank, form in enumerate(forms) if form == (name if rank < len(names) else name_key(name))
     ]
-    return page.generated, min(matches, default=len(forms))
+    closest = min(matches, default=len(forms))
+    return page.generated, bool(page.aside) and closest > 1, closest
 
 
 def _suggest(name: str, known: Iterable[str], otherwise: str, cutoff: float = 0.5) -> str:

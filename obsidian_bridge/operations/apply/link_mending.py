@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import json
 import posixpath
-import re
 from collections.abc import Container, Iterator, Mapping
 from functools import cache, partial
 
 from obsidian_bridge.changes.draft import Draft
 from obsidian_bridge.errors import WikiError
+from obsidian_bridge.pages.canvas import with_cards_changed
 from obsidian_bridge.pages.edit import set_fields
-from obsidian_bridge.pages.model import Page
+from obsidian_bridge.pages.model import Page, is_canvas
 from obsidian_bridge.pages.names import stem_of, without_extension
 from obsidian_bridge.pages.parse import parse_page
-from obsidian_bridge.pages.relink import retarget
+from obsidian_bridge.pages.relink import in_markdown, retarget
 from obsidian_bridge.pages.resolve import Resolver, link_name
 
 
@@ -68,6 +67,18 @@ class Move:
             return text
         sources = parse_page(page.path, text.encode()).source_ids
         return set_fields(text, {"sourceIds": list(dict.fromkeys(moved.get(s, s) for s in sources))})
+
+    def mend_canvas(self, path: str, text: str) -> str:
+        """A file card names a note by its exact path; a text card holds links."""
+
+        def new_place(target: str, fragment: str) -> tuple[str, str] | None:
+            return (new, fragment) if target and (new := self._new_target(target, path)) else None
+
+        return with_cards_changed(
+            text,
+            lambda file: self.new if file == self.old else file,
+            lambda card: in_markdown(card, new_place),
+        )
 
     def _new_target(self, target: str, from_path: str, seen_from: str | None = None) -> str | None:
         """The spelling closest to `target` that leads to the same page after the move; None to keep it."""
@@ -123,6 +134,8 @@ def pages_that_may_link(draft: Draft, page: Page, move: Move) -> Iterator[Page]:
             if move.affects(known):
                 message = "A page that agents may not write links to this one, so it cannot be moved."
                 raise WikiError("forbidden", message, "Ask the vault's owner to do it.")
+        elif is_canvas(path):
+            continue
         elif known and not known.writable:
             yield known
         elif (data := draft.read(path)) is not None:
@@ -130,9 +143,12 @@ def pages_that_may_link(draft: Draft, page: Page, move: Move) -> Iterator[Page]:
 
 
 def _mend_canvases(draft: Draft, move: Move, skip: Container[str]) -> None:
-    """A canvas names a note by its exact path, in JSON."""
-    old, new = (json.dumps(path, ensure_ascii=False).encode() for path in (move.old, move.new))
-    card = re.compile(rb'("file"\s*:\s*)' + re.escape(old))
-    for path in draft.ctx.catalogue.file_paths():
-        if path.endswith(".canvas") and path not in skip and (data := draft.read(path)) and card.search(data):
-            draft.write(path, card.sub(lambda found: found[1] + new, data))
+    for path in filter(is_canvas, draft.ctx.catalogue.file_paths()):
+        if path not in skip and (data := draft.read(path)):
+            try:
+                mended = move.mend_canvas(path, data.decode()).encode()
+            except ValueError:
+                draft.ctx.warn(f"The links in {path} were not mended: it is not valid JSON.")
+                continue
+            if mended != data:
+                draft.write(path, mended)

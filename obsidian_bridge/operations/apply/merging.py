@@ -23,7 +23,7 @@ from obsidian_bridge.pages.prose import append_prose, loose_prose
 _DROPPED = {"id", "title", "pagetype", "updated", "updatedat", "aliases", "alias"}
 _LISTS = {"tags", "tag", "sourceids", "questions", "contradictions"}
 # A verdict on one page is none on the other.
-_NOT_INHERITED = {"status", "confidence", "publish", "kanbanplugin", "excalidrawplugin"}
+_NOT_INHERITED = {"status", "confidence", "publish"}
 _FOOTNOTE = re.compile(r"\[\^([^\]\s]++)\]")
 
 
@@ -31,6 +31,9 @@ def merge_pages(draft: Draft, op: MergePages) -> Target:
     page, into = draft.find(op.lookup), draft.find(op.into)
     if page.path == into.path:
         raise UsageError("bad-argument", f"Both names are of {page.path}.", "Give two different pages.")
+    if page.plugin:
+        message = f"{page.path} is a plugin's file, whose data would be lost. Nothing was changed."
+        raise WikiError("not-prose", message, "Link to it, or move its claims with move_claim.")
     for problem in page.problems:
         if problem.code == "invalid-claim":  # it would go with the page
             message = f"{page.path}, line {problem.line}: {problem.message} Nothing was changed."

@@ -24,6 +24,7 @@ from obsidian_bridge.pages.edit import set_fields
 from obsidian_bridge.pages.model import Page
 from obsidian_bridge.pages.names import file_stem, stem_of
 from obsidian_bridge.pages.parse import parse_page
+from obsidian_bridge.pages.plugin_files import DRAWING_SUFFIX
 from obsidian_bridge.pages.resolve import has_fragment, link_name
 from obsidian_bridge.session.lookup import pages_named
 
@@ -47,12 +48,14 @@ def rename_page(draft: Draft, op: RenamePage) -> Target:
 def _new_path(draft: Draft, page: Page, title: str) -> str:
     """In the page's folder. A taken name is refused, unless a different title merely has the same slug."""
     stem, folder, staged = _stem_for(page, title), posixpath.dirname(page.path), staged_files(draft)
+    suffix = DRAWING_SUFFIX if page.path.lower().endswith(DRAWING_SUFFIX) else ".md"
+    stem = stem.removesuffix(suffix.removesuffix(".md"))
     for other in pages_named(draft.ctx, title, draft.staged_pages):
         beside = other.path != page.path and posixpath.dirname(other.path) == folder
         if beside and title != page.title and title in (other.title, stem_of(other.path)):
             raise WikiError("exists", f"`{title}` already exists, as {other.path}.", "Choose another title.")
     for number in count(1):
-        path = posixpath.join(folder, f"{stem}{f'-{number}' if number > 1 else ''}.md")
+        path = posixpath.join(folder, f"{stem}{f'-{number}' if number > 1 else ''}{suffix}")
         rivals = files_named(draft, staged, link_name(path))
         if all(rival == page.path or name_key(rival) != name_key(path) for rival in rivals):
             break

@@ -32,7 +32,8 @@ def set_claims(page: Page, claims: Sequence[Claim], style: Style) -> str:
     for row in read_rows(text, block, anchored) if block else ():
         if claim := anchored.pop(row.line.anchor or "", None):
             owners[row] = claim.id
-    shown = written if style.claims_block else ()
+    takes_block = page.takes_claims_block or (block is not None and not page.plugin)
+    shown = written if style.claims_block and takes_block else ()
     text = write_rows(text, block, shown, owners, plain=style.render_mode == "plain")
     if owners and not shown and (block := find_block(text, CLAIMS)):
         return without_empty_block(text, block)

@@ -28,8 +28,7 @@ _FLATTENED = "[object Object]"
 
 
 def needs_reconcile(page: Page, style: Style) -> bool:
-    out_of_step = page.claims_block == "differs" or (page.claims_block == "none" and bool(page.claims))
-    return page.writable and style.claims_block and out_of_step
+    return page.writable and style.claims_block and page.out_of_step
 
 
 def reconcile(page: Page, base: Page | None, today: str | None, style: Style) -> str:

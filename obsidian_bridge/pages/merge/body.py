@@ -67,7 +67,13 @@ def merge_bodies(pages: Sequence[Page], claims: Sequence[Claim], style: Style, m
     """`pages` are the base and the two sides, reconciled."""
     texts = [page.text[find_fence(page.text).body :] for page in pages]
     damaged = any(page.claims_block == "damaged" for page in pages[1:])
-    if damaged or not style.claims_block or any(_BLOCK in text or _CLAIM in text for text in texts):
+    blockless = all(not page.takes_claims_block and page.claims_block == "none" for page in pages[1:])
+    if (
+        damaged
+        or blockless
+        or not style.claims_block
+        or any(_BLOCK in text or _CLAIM in text for text in texts)
+    ):
         return merge_lines(texts[0], texts[1], texts[2], merge_text)
     newline = newline_of(pages[1].text or pages[2].text)
     parts = [_cut(page) for page in pages]

@@ -68,7 +68,7 @@ class Mirror:
         wanted = {
             page.path: digest(copied_text(page))
             for page in self._ctx.catalogue.pages(allowed, text=True)
-            if not page.generated
+            if page.is_knowledge
         }
         held = {path: copy.digest for path, copy in ledger.copies.items()}
         in_question = held if changes.from_scratch else (*changes.changed, *changes.removed)
