@@ -23,9 +23,10 @@ _MOST_COMPARED_HEADINGS = 100
 def link_findings(page: Page, around: VaultView) -> Iterator[Finding]:
     sources = {*page.source_ids, *(source for claim in page.claims for source in claim.sources)}
     cited = set(map(source_target, sources))
-    related = _related_lines(page)
+    # Nobody can mend these: OpenClaw's backlinks, which may name hidden pages, and an imported text's links.
+    related, imported = _block_lines(page, blocks.RELATED), _block_lines(page, blocks.SOURCE)
     for link in dict.fromkeys(page.links):
-        if link.line in related or _PLACEHOLDER.search(link.target + link.fragment):
+        if link.line in related or link.line in imported or _PLACEHOLDER.search(link.target + link.fragment):
             continue
         path = around.resolve(link.target, page.path)
         if path is None:
@@ -54,10 +55,9 @@ def offered_mend(target: str, from_path: str, around: VaultView, fragment: str =
     return f" {cause} Write {format_link(path, from_path, around.render_mode, label, fragment)}."
 
 
-def _related_lines(page: Page) -> range:
-    """OpenClaw's block of backlinks is not the person's to mend, and may name hidden pages."""
+def _block_lines(page: Page, name: str) -> range:
     with suppress(blocks.DamagedBlockError):
-        if blocks.RELATED in page.text and (block := blocks.find_block(page.text, blocks.RELATED)):
+        if name in page.text and (block := blocks.find_block(page.text, name)):
             return range(*(page.text.count("\n", 0, marker.start) + 1 for marker in block))
     return range(0)
 

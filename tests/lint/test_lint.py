@@ -153,3 +153,10 @@ def test_the_english_help_vault_has_only_its_known_broken_links(shared, tmp_path
         issues = wiki.lint().issues
     assert len(issues) == 7
     assert all("[[Example" in issue.message or "obsidian-cli.mp4" in issue.message for issue in issues)
+
+
+def test_links_in_an_imported_text_are_not_the_wikis_to_mend(wiki, found):
+    wiki.ingest_text("Fixed [[#148]](https://example.com/148). See [the policy](SECURITY.md).", "Changes")
+    assert found() == []
+    wiki.apply({"op": "edit_page", "lookup": "Changes", "append": "See [[Nowhere]]."})
+    assert [code for code, _, _ in found()] == ["broken-wikilink"]
