@@ -37,3 +37,18 @@ def test_claims_of_two_periods_are_not_offered_as_a_pair(wiki):
     new = wiki.apply(ops.AddClaim("Shed", "Its door is green.", valid_from="2022")).claim_id
     pairs = [{pair.a.id, pair.b.id} for pair in wiki.unjudged_pairs(1000).pairs]
     assert any(new in pair for pair in pairs) and {old, new} not in pairs
+
+
+def test_two_claims_of_a_batch_that_conflict_are_one_finding(wiki):
+    yard = ops.CreatePage("entity", "Yard")
+    done = wiki.apply(yard, *(ops.AddClaim(page, "Shed is 4 m wide.") for page in ("Shed", "Yard")))
+    assert [{each.a, each.b} for each in done.conflicts] == [{step.claim_id for step in done.steps[1:]}]
+
+
+def test_following_the_advice_on_a_repeat_keeps_both_sources(wiki):
+    wiki.apply(ops.AddClaim("Shed", "The door is blue.", source="https://example.com/a"))
+    repeat = wiki.apply(ops.AddClaim("Shed", "Blue is the door.", source="https://example.com/b"))
+    assert "add_claim" in repeat.advice
+    again = ops.AddClaim("Shed", repeat.related[0].text, source="https://example.com/b")
+    wiki.apply(ops.RetractClaim(repeat.claim_id), again)
+    assert len(wiki.get("Shed").claims[-1].sources) == 2

@@ -218,7 +218,7 @@ def _written_claims(ctx: Context, applied: Applied[list[Target]]) -> list[Placed
 def _conflicts(ctx: Context, written: list[tuple[str, str]]) -> list[WriteConflict]:
     from obsidian_bridge.conflicts.detect import conflicts_with
 
-    found = []
+    found: dict[frozenset[tuple[str, str]], WriteConflict] = {}  # two written claims find each other
     for path in dict(written):
         for conflict in conflicts_with(ctx, path, [claim_id for on, claim_id in written if on == path]):
             new, held = conflict.a, conflict.b
@@ -227,5 +227,6 @@ def _conflicts(ctx: Context, written: list[tuple[str, str]]) -> list[WriteConfli
             if (new.path, new.claim.id) not in written:
                 new, held = held, new
             about = (conflict.kind, new.claim.id, held.claim.id, conflict.reason, conflict.score)
-            found.append(WriteConflict(*about, claim_info(ctx, held)))
-    return found
+            pair = frozenset((side.path, side.claim.id) for side in (new, held))
+            found[pair] = WriteConflict(*about, claim_info(ctx, held))
+    return list(found.values())

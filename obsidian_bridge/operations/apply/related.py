@@ -13,9 +13,9 @@ from obsidian_bridge.results.apply import RelatedClaim
 from obsidian_bridge.session.context import Context
 
 ADVICE = (
-    "Read `related`. If one says the same, retract yours and update that one. If yours replaces one, "
-    "resolve with yours as the winner. If both cannot be true and you cannot tell which is, dispute them. "
-    "Otherwise do nothing."
+    "Read `related`; most need nothing. If one says the same, retract yours and repeat its words in "
+    "add_claim, with your source. If yours replaces one, resolve with yours as the winner, and `changed` if "
+    "it was true once. If both cannot be true and you cannot tell which is, dispute them."
 )
 _IN_A_BATCH, _LEAST_EACH, _MOST_EACH = 24, 2, 6
 _MOST_SIBLINGS = 32
