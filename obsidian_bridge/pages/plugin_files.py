@@ -35,7 +35,7 @@ _PLUGINS = {
         "mind map", r"```\s?json\s++\{\"", r"#{1,6} |[-*] |\t| {2}", "headings and lists"
     ),
     "database-plugin": _Plugin("folder database", r"```yaml:dbfolder|%% dbfolder:yaml|<%%"),
-    "tldraw-file": _Plugin("drawing", r"(?:```json\s++)?(?:```json )?!!!_START_OF_TLDRAW_DATA"),
+    "tldraw-file": _Plugin("drawing", r"# tldraw Data|```json !!!_START_OF_TLDRAW_DATA"),
 }
 DRAWING_SUFFIX = ".excalidraw.md"
 _DRAWING_NOTICE = re.compile(r"^==⚠.*\n?", re.MULTILINE)
@@ -44,6 +44,7 @@ _DRAWN_WORDS = re.compile(
     r"(?=^%%\s*?$|^#{1,2} (?:Element Links|Embedded [Ff]iles|Drawing)\s*?$|\Z)",
     re.MULTILINE | re.DOTALL,
 )
+_TLDRAW_WORDS = re.compile(r'^[ \t]*+("text": "[^"].*\n)', re.MULTILINE)
 _ARCHIVE_RULE = re.compile(r"^\*\*\*\s++## ", re.MULTILINE)
 
 
@@ -77,7 +78,11 @@ def data_spans(text: str, plugin: str) -> Iterator[Span]:
         if words := _DRAWN_WORDS.search(text, start):
             yield start, words.start(1)
             start = words.end(1)
-    if start < len(text):
+    for words in _TLDRAW_WORDS.finditer(text, start) if plugin == "tldraw-file" else ():
+        if start < words.start():
+            yield start, words.start()
+        start = words.end()
+    if start < len(text) and plugin != "mindmap-plugin":  # a rich map's words share one line with its data
         yield start, len(text)
 
 
