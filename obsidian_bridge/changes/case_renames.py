@@ -55,4 +55,6 @@ def rename_folders(ctx: Context, paths: Collection[str]) -> None:
     for folder in sorted(folders):
         if (on_disk := spellings.of(folder)).rpartition("/")[2] != folder.rpartition("/")[2]:
             with suppress(OSError):  # a file in it is open; nothing is lost but the spelling
-                (ctx.vault.root / on_disk).rename(ctx.vault.root / folder)
+                # In two steps, as some file systems pass over a rename that changes only case.
+                aside = (ctx.vault.root / on_disk).rename(ctx.vault.root / f"{folder} (renaming)")
+                aside.rename(ctx.vault.root / folder)

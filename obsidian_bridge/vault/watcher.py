@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import os
+import sys
 import threading
 import unicodedata
 from pathlib import Path
 
 from watchdog import events
-from watchdog.observers import Observer
 
 from obsidian_bridge.vault.folder import STATE_FOLDER, Vault
+
+if sys.platform == "win32":
+    from obsidian_bridge.vault.windows_events import observer
+else:
+    from watchdog.observers import Observer as observer
 
 _CHANGES: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,
@@ -26,8 +31,6 @@ _CHANGES: list[type[events.FileSystemEvent]] = [
 _MOST_EVENTS = 4000
 _FLUSH_SECONDS = 1.0
 _MOST_MISSED_FLUSHES = 3
-# On Windows, watchdog gathers events for this long before it reports any, and every answer waits for that.
-_GATHER_SECONDS = 0.01 if os.name == "nt" else 1.0
 
 
 class Watcher(events.FileSystemEventHandler):
@@ -41,7 +44,7 @@ class Watcher(events.FileSystemEventHandler):
         self._sentinel = ""
         self._flushed = threading.Event()
         self._missed_flushes = 0
-        self._observer = Observer()
+        self._observer = observer()
 
     def changed_paths(self) -> set[str] | None:
         """Every file changed since the last call, or None when only a walk can tell."""
@@ -78,7 +81,7 @@ class Watcher(events.FileSystemEventHandler):
 
     def _restart(self) -> None:
         self.close()
-        self._observer = Observer(timeout=_GATHER_SECONDS)
+        self._observer = observer()
         try:
             self._vault.local_dir.stat()  # the sentinel's folder must be there to be watched
             self._observer.schedule(self, str(self._vault.root), recursive=True, event_filter=_CHANGES)

@@ -1,4 +1,5 @@
 import os
+import shutil
 import threading
 import time
 
@@ -15,6 +16,13 @@ from obsidian_bridge.vault.watcher import Watcher
 def watcher(vault):
     """One that is trusted. A busy machine may need more than one try."""
     watcher = Watcher(Vault(vault))
+    watcher.changed_paths()
+    if os.name == "nt":  # Wine watches only the subfolders that were made since it began
+        shutil.rmtree(vault / ".openclaw-wiki")
+        for folder in (".openclaw-wiki", ".openclaw-wiki/local", ".openclaw-wiki/cache"):
+            time.sleep(0.3)
+            (vault / folder).mkdir()
+        time.sleep(0.3)
     assert any(watcher.changed_paths() is not None for _ in range(4))
     yield watcher
     watcher.close()
@@ -31,6 +39,12 @@ def test_an_unchanged_page_is_not_read_again(wiki, write, monkeypatch):
 def test_the_watcher_names_the_file_that_changed(watcher, write):
     write("kiln.md", "A kiln.\n")
     assert watcher.changed_paths() == {"kiln.md"}
+
+
+def test_the_watcher_does_not_disturb_the_index(watcher, wiki, write):
+    for number in range(10):
+        write("kiln.md", f"Firing number{number}.\n")
+        assert wiki.search(f"number{number}").results
 
 
 def test_lost_events_lead_to_a_walk(watcher, vault):

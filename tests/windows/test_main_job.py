@@ -11,6 +11,7 @@ from obsidian_bridge import Wiki, ops
 from obsidian_bridge.vault.lock import BusyError, locked
 from tests.kiln import PATH, claims, edit
 from tests.mcp_client import connect
+from tests.windows.renaming import rename
 
 
 def command(vault, *arguments, stdin=b""):
@@ -75,7 +76,7 @@ def test_a_server_follows_the_disk(vault, write, tmp_path):
         assert agent("wiki_apply", op="create_page", kind="entity", title="窑炉")["commit"]
         write("shed/tools.md", "A shovel.\n")
         assert (found("trowel"), found("shovel")) == ([], ["shed/tools.md"])
-        (vault / "shed/tools.md").rename(vault / "shed/Tools.md")
+        rename(vault / "shed/tools.md", "Tools.md")
         assert found("shovel") == ["shed/Tools.md"]
         (vault / "shed").rename(tmp_path / "shed")
         assert found("shovel") == []

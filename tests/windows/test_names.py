@@ -9,6 +9,7 @@ import pytest
 
 from obsidian_bridge import ops
 from obsidian_bridge.index.index import Index
+from tests.windows.renaming import rename
 
 
 def listed(wiki):
@@ -24,8 +25,8 @@ def test_a_rename_in_case_alone_reaches_the_other_device(wiki, vault, write, oth
     write("shed/wood.md", "Oak.\n")
     wiki.sync()
     other.sync()
-    (vault / "shed/tools.md").rename(vault / "shed/Tools.md")
-    (vault / "shed").rename(vault / "Shed")
+    rename(vault / "shed/tools.md", "Tools.md")
+    rename(vault / "shed", "Shed")
     write("Shed/wood.md", "Oak and ash.\n")
     assert wiki.sync().committed
     assert not other.sync().warnings
@@ -39,7 +40,7 @@ def test_a_rename_in_case_alone_reaches_the_other_device(wiki, vault, write, oth
 def test_writes_follow_a_rename_in_case_and_make_one(wiki, vault, write, git):
     write("shed/old tools.md", "A trowel.\n")
     wiki.sync()
-    (vault / "shed/old tools.md").rename(vault / "shed/Old tools.md")
+    rename(vault / "shed/old tools.md", "Old tools.md")
     wiki.apply(ops.AddClaim("old tools", "The trowel is rusty."))
     assert listed(wiki) == notes(git) == ["shed/Old tools.md"]
     wiki.apply(ops.RenamePage("old tools", "Old Tools"))
@@ -49,7 +50,7 @@ def test_writes_follow_a_rename_in_case_and_make_one(wiki, vault, write, git):
 
 def test_our_folders_may_be_the_persons_in_another_case(wiki, vault, write, git):
     for folder in ("concepts", "reports"):
-        (vault / folder).rename(vault / folder.title())
+        rename(vault / folder, folder.title())
     write("Concepts/heat.md", "It rises.\n")
     wiki.sync()
     path = wiki.apply(ops.CreatePage("concept", "Draught")).page_path
