@@ -142,6 +142,11 @@ ERROR_CODES = {
         "not-a-transcript": "The file is no transcript that can be read.",
         "damaged-record": "The record of a dream cannot be read.",
     },
+    "An agent's host": {
+        "host-settings": "The host's settings cannot be read or edited, and were left alone.",
+        "host-failed": "The host's own command failed.",
+        "hook-timeout": "A hook gave up. Only `doctor` shows it.",
+    },
     "The Obsidian app": {
         "obsidian-disabled": "`obsidian.enabled` is off.",
         "obsidian-cli-disabled": "`obsidian.useOfficialCli` is off.",

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from obsidian_bridge.pages.model import RenderMode
     from obsidian_bridge.results.apply import ApplyResult
     from obsidian_bridge.results.history import BeliefChanges, HistoryResult
+    from obsidian_bridge.results.hosts import HookResult, Registrations
     from obsidian_bridge.results.imports import BridgeResult, ImportResult, TranscriptsResult
     from obsidian_bridge.results.lint import (
         CompileResult,
@@ -81,6 +82,7 @@ class Wiki:
             watch=watch,
             progress=progress,
         )
+        self._agent = agent
         self._calls = Calls(self._ctx, recover_if_crashed)
 
     @property
@@ -417,7 +419,7 @@ class Wiki:
         return self._calls.read(undo, run)
 
     def import_transcripts(self, *paths: StrPath, dry_run: bool = False) -> TranscriptsResult:
-        """Turn OpenClaw's transcripts into redacted notes that dreaming reads."""
+        """Turn hosts' transcripts into redacted notes that dreaming reads."""
         from obsidian_bridge.operations.transcripts import import_transcripts
 
         return self._calls.read(import_transcripts, list(map(Path, paths)), dry_run=dry_run)
@@ -440,6 +442,30 @@ class Wiki:
         from obsidian_bridge.operations.tokens import revoke_token
 
         return self._calls.run(revoke_token, name)
+
+    # The agent's host
+
+    def connect(
+        self,
+        host: str | None = None,
+        *,
+        write: bool = False,
+        remove: bool = False,
+        capture: bool = False,
+        read_only: bool = False,
+    ) -> Registrations:
+        """The steps that register this vault with a host. `write` takes them, and `remove` undoes that."""
+        from obsidian_bridge.operations.connect import connect
+
+        return self._calls.bare(
+            connect, host, self._agent, write=write, remove=remove, capture=capture, read_only=read_only
+        )
+
+    def hook(self, event: Mapping[str, Any], *, capture: bool = False) -> HookResult:
+        """The context to add for a host's event. Unlike the command, it has no time limit, and raises."""
+        from obsidian_bridge.operations.hook import hook
+
+        return self._calls.run(hook, event, capture=capture)
 
     # The embedding model
 

@@ -9,9 +9,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-from typer import Abort, TyperException
-
-from obsidian_bridge.cli.app import app
+from obsidian_bridge.cli.hook import HookCall
 from obsidian_bridge.cli.session import Session, show_error
 from obsidian_bridge.errors import UsageError, WikiError, as_wiki_error
 
@@ -19,6 +17,11 @@ from obsidian_bridge.errors import UsageError, WikiError, as_wiki_error
 def main() -> None:
     gc.set_threshold(100_000)  # at the default, tracing what a large vault loads takes a third of the time
     _use_utf8()
+    if hook := HookCall.read(sys.argv[1:]):
+        try:
+            hook.run()
+        finally:
+            os._exit(0)  # whatever happened, and without waiting for work that was given up
     status = run(sys.argv[1:])
     gc.freeze()  # or Python would trace and free every module on its way out
     sys.exit(status)
@@ -26,6 +29,10 @@ def main() -> None:
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command, and return its exit status."""
+    from typer import Abort, TyperException
+
+    from obsidian_bridge.cli.app import app
+
     # Looked for here too, as a mistake in the arguments can stop them from being parsed.
     options = list(arguments)[: arguments.index("--") if "--" in arguments else None]
     session = Session()

@@ -18,7 +18,9 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
 from obsidian_bridge.errors import UsageError, as_wiki_error
+from obsidian_bridge.hosts import hook_runner
 from obsidian_bridge.mcp_server import prompts
+from obsidian_bridge.mcp_server.hook_tool import call_hook
 from obsidian_bridge.mcp_server.replies import Json, as_text, clipped
 from obsidian_bridge.mcp_server.tool import Tool
 from obsidian_bridge.vault.cancellation import cancellable
@@ -68,6 +70,8 @@ class Service:
         with suppress(Exception):  # the first call meets the same fault, and reports it
             self.wiki().judge_when_idle()
             self.wiki().search("warm", max_results=1, corpus="wiki", backend="builtin")
+            # The digest's cache, which a hook has no time to build for a large vault.
+            self.wiki().hook({"hook_event_name": "SessionStart"})
         gc.freeze()  # what is loaded by now stays, and scanning it would stall later calls
 
     def close(self) -> None:
@@ -110,6 +114,8 @@ def sdk_server(caller_of: Callable[[McpRequest], Caller]) -> Server[Any]:
 
     async def call_tool(request: McpRequest, params: types.CallToolRequestParams) -> types.CallToolResult:
         caller = caller_of(request)
+        if params.name == hook_runner.TOOL and not caller.proven:  # only a host on this machine has hooks
+            return await call_hook(caller.service.wiki, params.arguments or {})
         with cancellable():
             data = await anyio.to_thread.run_sync(
                 caller.service.call, params.name, params.arguments or {}, caller, abandon_on_cancel=True

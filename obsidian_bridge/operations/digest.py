@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import starmap
 from operator import itemgetter
 
@@ -38,6 +38,7 @@ class _Section:
     share: float  # of the budget; what it leaves goes to the others
     lines: list[str]  # the most important first
     total: int  # lines that no budget of this size could hold are not made
+    ids: list[str] = field(default_factory=list)  # of each line's claim; empty where it is cut
     shown: int = 0
 
     def take(self, room: float) -> int:
@@ -73,12 +74,13 @@ def digest(ctx: Context, *, max_chars: int) -> DigestResult:
         + _FOOTER.format(count=left_out) * bool(left_out)
     )
     ctx.warn_of_unreadable_pages()
-    return DigestResult(text=text and _HEADER + text, truncated=left_out > 0)
+    shown = [id_ for section in sections for id_ in section.ids[: section.shown] if id_]
+    return DigestResult(text=text and _HEADER + text, truncated=left_out > 0, shown=shown)
 
 
 def _sections(ctx: Context, most: int) -> list[_Section]:
     facts = current_facts(ctx)
-    conflicts = open_conflicts(ctx, facts, "rules")
+    conflicts = open_conflicts(ctx, facts, "recall" if ctx.index.hurried else "rules")
     weigh = _page_weights(facts)
     pages = sorted(facts.pages.values(), key=weigh, reverse=True)
 
@@ -94,10 +96,11 @@ def _sections(ctx: Context, most: int) -> list[_Section]:
     today = ctx.today()
     claims = (Held(page, claim) for page in pages for claim in page.claims if not has_ended(claim, today))
     ranked = _ranked(ctx, [held for held in claims if _is_held(held, left_out)], weigh)
+    ids = [claim.id if len(claim.text) <= _TEXT_CHARS else "" for _, claim in ranked[:most]]
     questions = [(page, note.text) for page in pages for note in page.questions]
     return [
         _Section("\n## In dispute\n", 0.3, disputed, len(disputed)),
-        _Section("\n## Claims\n", 0.55, [_claim_line(ctx, held) for held in ranked[:most]], len(ranked)),
+        _Section("\n## Claims\n", 0.55, [_claim_line(ctx, held) for held in ranked[:most]], len(ranked), ids),
         _Section("\n## Open questions\n", 0.15, list(starmap(_line, questions[:most])), len(questions)),
     ]
 

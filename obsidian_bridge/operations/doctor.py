@@ -15,6 +15,8 @@ from obsidian_bridge.errors import WikiError, as_wiki_error
 from obsidian_bridge.git.repo import DETACHED, DETACHED_HINT
 from obsidian_bridge.git.runner import LOCK_WAIT_SECONDS
 from obsidian_bridge.git.sync_state import read_sync_state
+from obsidian_bridge.hosts.faults import hook_findings, host_findings
+from obsidian_bridge.hosts.hook_runner import failure_file
 from obsidian_bridge.obsidian import setup
 from obsidian_bridge.obsidian.probe import probe
 from obsidian_bridge.operations import left_out
@@ -44,6 +46,7 @@ def doctor(ctx: Context, *, fix: bool) -> DoctorResult:
                     ctx.refresh()
                     fixed.append("the index")
                 compile_vault(ctx)
+                failure_file(ctx.vault).unlink(missing_ok=True)
             checks = _run(ctx, "vault", _vault)
         for name, check in _CHECKS.items():
             checks += _run(ctx, name, check)
@@ -165,4 +168,6 @@ _CHECKS = {
     "search": _search,
     "bridge": _bridge,
     "obsidian": _obsidian,
+    "hosts": host_findings,
+    "hook": hook_findings,
 }

@@ -62,7 +62,7 @@ def capture_turn(ctx: Context, transcript: Path | None, prompt: str, reply: str)
         if transcript and transcript.is_file():
             reading = read_transcript(transcript, cursors)
             cursors[reading.key], turns = reading.cursor, reading.turns
-            told = [] if reading.cursor.sender == "other" else told[1:] if turns else told
+            told = [] if reading.cursor.sender == "other" else told
         turns += [new_turn(message, ctx.now()) for message in told if message.text]
         _store(ctx, turns, cursors, result)
     return result.turns

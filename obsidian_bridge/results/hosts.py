@@ -1,10 +1,10 @@
-"""How an agent host starts the server."""
+"""How an agent host starts the server, and what its hooks get."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
-from obsidian_bridge.results.base import Result
+from obsidian_bridge.results.base import Result, optional
 
 
 @dataclass(frozen=True)
@@ -13,6 +13,19 @@ class Registration:
     name: str
     step: str
     text: str  # commands to run, or JSON to add
+
+
+@dataclass(frozen=True)
+class HostChange:
+    part: str  # server, hooks or skill
+    file: str
+
+
+@dataclass(kw_only=True)
+class HookResult(Result):
+    event: str
+    context: str = ""  # for the model; empty when there is nothing new to say
+    captured: int = 0  # messages
 
 
 @dataclass(kw_only=True)
@@ -26,3 +39,5 @@ class Registrations(Result):
     args: list[str]
     env: dict[str, str]
     clients: list[Registration]
+    changes: list[HostChange] | None = optional()  # with `write` or `remove`
+    next_step: str | None = optional()

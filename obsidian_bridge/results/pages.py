@@ -53,3 +53,4 @@ class MemoryText(Result):
 class DigestResult(Result):
     text: str  # Markdown; empty when there is nothing to say
     truncated: bool
+    shown: list[str] = field(default_factory=list)  # the ids of the undisputed claims that it gives whole

@@ -10,6 +10,7 @@ from typing import TypeVar
 from obsidian_bridge.errors import UsageError, WikiError
 from obsidian_bridge.index.catalogue import PlacedClaim
 from obsidian_bridge.index.sections import hash_of, searchable
+from obsidian_bridge.operations.in_haste import caught_up_in_haste
 from obsidian_bridge.operations.recall.cited import cited_text
 from obsidian_bridge.operations.recall.standing import ClaimKey, Standing, key_of
 from obsidian_bridge.operations.search import default_ranker, vault_engine
@@ -77,23 +78,22 @@ def recall_quickly(
     exclude: Collection[str],
     at: str | None = None,
 ) -> RecallResult:
-    """For a hook, which someone waits on. It answers from current data or not at all."""
-    from obsidian_bridge.changes.locking import recover_if_crashed
-
-    if len(prompt) > limits.QUERY_CHARS:  # the request stands before or after what was pasted
-        half = limits.QUERY_CHARS // 2 - 1
-        prompt = f"{prompt[:half]}\n{prompt[-half:]}"
-    if not prompt.strip():
+    """It answers from current data or not at all."""
+    if not (prompt := within_query_limit(prompt)).strip():
         return RecallResult()
     try:
-        with ctx.index.hurrying():
-            recover_if_crashed(ctx)
-            ctx.refresh()
+        with caught_up_in_haste(ctx):
             return recall(ctx, prompt, max_claims=max_claims, max_chars=max_chars, exclude=exclude, at=at)
     except WikiError as error:
         if error.code not in ("busy", "index-behind"):
             raise
         return RecallResult(warnings=[f"Nothing was recalled. {error}"])
+
+
+def within_query_limit(prompt: str) -> str:
+    """The request stands before or after what was pasted."""
+    half = limits.QUERY_CHARS // 2 - 1
+    return prompt if len(prompt) <= limits.QUERY_CHARS else f"{prompt[:half]}\n{prompt[-half:]}"
 
 
 class _Claims:

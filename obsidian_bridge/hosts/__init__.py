@@ -1,0 +1,1 @@
+"""The programs that run an agent: their settings, and their hooks."""
