@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-long check contract
+.PHONY: demo test test-long test-windows check contract
 
 demo: .venv/installed
 	$(BIN)/obsidian-bridge demo
@@ -12,6 +12,12 @@ test: .venv/dev-installed tests/obsidian/node_modules
 # The same fault, fuzz and sync tests at full length.
 test-long: .venv/dev-installed
 	LONG_RUN=1 $(BIN)/pytest -n auto tests/faults tests/changes tests/pages
+
+# Windows Python and Git under Wine, on Debian. WINDOWS_TESTS=tests runs the whole suite, which takes hours.
+WINDOWS_TESTS ?= tests/windows tests/git/test_environment.py
+test-windows:
+	tests/windows/windows-python setup .
+	tests/windows/windows-python -m pytest $(WINDOWS_TESTS)
 
 check: .venv/dev-installed
 	$(BIN)/ruff check .
