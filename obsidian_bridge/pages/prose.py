@@ -11,7 +11,14 @@ from obsidian_bridge.errors import NotFoundError, WikiError
 from obsidian_bridge.pages import blocks, plugin_files
 from obsidian_bridge.pages.claims.block import HEADING, read_rows, without_empty_block
 from obsidian_bridge.pages.frontmatter import find_fence
-from obsidian_bridge.pages.markdown import Lines, newline_of, splice, with_newlines
+from obsidian_bridge.pages.markdown import (
+    Lines,
+    newline_of,
+    splice,
+    with_newlines,
+    without_code,
+    without_fences,
+)
 from obsidian_bridge.pages.model import Heading, Page
 from obsidian_bridge.pages.names import claim_anchor
 from obsidian_bridge.pages.parse import parse_page
@@ -25,6 +32,9 @@ _INSTEAD = {
     blocks.SOURCE: "Ingest the source again.",
 }
 _ITEM_OR_ROW = re.compile(r"[ \t]*+(?:([-*+]) |\d+([.)]) |(\|))")
+_COMMENT = re.compile(r"%%.*?%%", re.DOTALL)
+_OPEN_HTML_COMMENT = re.compile(r"^ {0,3}<!--(?:(?!<!--|-->).)*+(?!-->)", re.MULTILINE | re.DOTALL)
+_QUOTED = re.compile(r"\ufeff? *+>")
 _MOST_CHOICES = 20
 _MOST_COMPARED = 2000
 
@@ -73,7 +83,12 @@ def replace_once(page: Page, old: str, new: str) -> str:
         message = f"`old` occurs more than once in {page.path}: {_listed(places)}."
         raise WikiError("ambiguous", message, "Give more of the text around the one that you mean.")
     if found:
-        return _spliced(page, *found[0].span(), blocks.inert(new))
+        new = with_newlines(blocks.inert(new), newline_of(text))
+        # Where `new` only adds words to `old`, a retry finds `old` again, inside what it wrote.
+        before, within, after = new.partition(found[0][0])
+        adds_words = within and (before + after).strip()
+        is_done = adds_words and text.startswith(new, max(0, found[0].start() - len(before)))
+        return text if is_done else _spliced(page, *found[0].span(), new)
     if match := pattern.search(text):
         name = next((part.name for part in fixed if part.start < match.end() <= part.end), "")
         raise _not_prose(page, "`old`", name)
@@ -143,11 +158,27 @@ def _prose_end(page: Page) -> int:
     return end
 
 
+def _outline(page: Page) -> list[Heading]:
+    """The headings that divide the page. One in a quote, a callout or a comment is part of its section."""
+    lines, body = Lines(page.text), _body_start(page.text)
+    comments = _COMMENT.finditer(without_code(page.text[body:])) if "%%" in page.text else ()
+    hidden = {
+        line
+        for comment in comments
+        for line in range(lines.number(body + comment.start()) + 1, lines.number(body + comment.end()) + 1)
+    }
+    return [
+        heading
+        for heading in page.headings
+        if heading.line not in hidden and not _QUOTED.match(page.text, lines.starts[heading.line - 1])
+    ]
+
+
 def _trails(page: Page) -> dict[Heading, list[Heading]]:
     """Each heading, with those that it stands under and itself."""
     trails: dict[Heading, list[Heading]] = {}
     trail: list[Heading] = []
-    for heading in page.headings:
+    for heading in _outline(page):
         trail = trails[heading] = [*(above for above in trail if above.level < heading.level), heading]
     return trails
 
@@ -172,7 +203,9 @@ def _heading(page: Page, name: str) -> Heading:
     if found:
         places = (f"`{'#'.join(above.text for above in trails[h])}` (line {h.line})" for h in found)
         message = f"{len(found)} headings of {page.path} are `{wanted[:200]}`: {_listed(places)}."
-        raise WikiError("ambiguous", message, "Name one as Parent#Child, or use `old` and `new`.")
+        raise WikiError(
+            "ambiguous", message, "Name one as Parent#Child or with its `#`s, or use `old` and `new`."
+        )
     has = f"It has: {_listed(f'`{heading.text}`' for heading in trails)}." if trails else "It has none."
     message = f"{page.path} has no heading `{wanted[:200]}`. {has}"
     raise NotFoundError(message, "To start a section, `append` it with its heading.")
@@ -180,11 +213,11 @@ def _heading(page: Page, name: str) -> Heading:
 
 def _section(page: Page, name: str) -> tuple[int, int]:
     """From below the heading to the next of its rank, or to the first marker or managed block."""
-    text, heading = page.text, _heading(page, name)
+    text, heading, outline = page.text, _heading(page, name), _outline(page)
     starts = [min(start, len(text)) for start in Lines(text).starts]
     is_underlined = not re.match(r"\ufeff?[ >]*+#{1,6}[ \t]", text[starts[heading.line - 1] :])
     start = starts[heading.line + is_underlined]
-    after = (h for h in page.headings if h.line > heading.line and h.level <= heading.level)
+    after = (h for h in outline if h.line > heading.line and h.level <= heading.level)
     end = next((starts[h.line - 1] for h in after), len(text))
     stops = (plugin_files.prose_end(text, page.plugin), plugin_files.data_start(text, page.plugin))
     end = min([end, *(stop for stop in stops if stop >= start)])
@@ -198,7 +231,7 @@ def _section(page: Page, name: str) -> tuple[int, int]:
             raise _not_prose(page, f"The section `{heading.text}`", part.name)
         else:
             # The heading of the block that follows is not this section's to replace.
-            above = [h for h in page.headings if start <= starts[h.line - 1] < part.start][-1:]
+            above = [h for h in outline if start <= starts[h.line - 1] < part.start][-1:]
             if above and not text[starts[above[0].line] : part.start].strip():
                 return start, starts[above[0].line - 1]
             return start, part.start
@@ -246,7 +279,15 @@ def _spliced(page: Page, start: int, end: int, new: str) -> str:
     if not is_safe or any(p.blocks_writes and p.code != "page-too-large" for p in problems):
         message = f"The edit would disturb the frontmatter or a managed block of {page.path}."
         raise WikiError("not-prose", message, "Leave out `---` at the top, markers and open code fences.")
+    if _leaves_comment_open(text) and not _leaves_comment_open(page.text):
+        message = f"The edit would leave a comment open, which hides the rest of {page.path}."
+        raise WikiError("not-prose", message, "Close the `%%` or `<!--`, or put it in backticks.")
     return text
+
+
+def _leaves_comment_open(text: str) -> bool:
+    body = text[_body_start(text) :]
+    return bool(without_code(body).count("%%") % 2 or _OPEN_HTML_COMMENT.search(without_fences(body)))
 
 
 def _not_prose(page: Page, what: str, block: str) -> WikiError:

@@ -177,6 +177,38 @@ def test_a_boards_settings_stay_last(wiki, write, vault, section):
     assert text_of(vault, "board.md") == board.replace("Fire\n", "Fire\n- [ ] Glaze\n")
 
 
+@pytest.mark.parametrize("inner", ["> [!note]\n> ## Aside", "%%\n## Draft\n%%", "$$\n# x\n$$"])
+def test_a_heading_in_a_callout_or_comment_ends_no_section(wiki, write, vault, inner):
+    write("a.md", f"## Clay\n\nOld.\n\n{inner}\n\nOlder.\n\n## Glaze\n")
+    wiki.apply(EditPage("a", section="Clay", body="New."))
+    assert text_of(vault, "a.md") == "## Clay\n\nNew.\n\n## Glaze\n"
+
+
+def test_an_edit_leaves_no_comment_open_to_hide_the_claims(wiki):
+    wiki.apply(CreatePage("entity", "Kiln", "Hot. %% check %%"), AddClaim("Kiln", "It is red."))
+    for fields in ({"append": "%% later"}, {"append": "<!-- later"}, {"old": "check %%", "new": ""}):
+        assert "comment open" in refusal(wiki, EditPage("Kiln", **fields)).message
+    assert wiki.apply(EditPage("Kiln", append="<!-- a -->\n\nType `%%` or `<!--`. %% b %%")).changed
+
+
+def test_a_retry_does_not_add_to_old_twice(wiki, write, vault):
+    write("a.md", "Use v1.\r\n")
+    edit = EditPage("a", old="v1", new="v0, v1\nor v2")
+    assert [wiki.apply(edit).changed for _ in range(2)] == [True, False]
+    assert text_of(vault, "a.md") == "Use v0, v1\r\nor v2.\r\n"
+
+
+def test_a_twins_sections_stay_under_its_title(wiki, write, vault):
+    write("Kiln.md", "## Use\n\nFire. See [[Oven#Use]].\n")
+    write("Oven.md", "# Oven\n\n## Use\n\nBake.\n\n```sh\n# code\n```\n\n###### Fine\n")
+    assert "heading `Use`" in wiki.apply(MergePages("Oven", "Kiln")).warnings[0]
+    merged = "## Oven\n\n### Use\n\nBake.\n\n```sh\n# code\n```\n\n###### Fine\n"
+    assert text_of(vault, "Kiln.md").endswith(merged)
+    wiki.apply(EditPage("Kiln", section="Oven#Use", body="Roast."))
+    wiki.apply(EditPage("Kiln", section="## Use", append="Cool."))
+    assert text_of(vault, "Kiln.md").endswith("Cool.\n\n## Oven\n\n### Use\n\nRoast.\n")
+
+
 def test_deleting_names_what_dangles(wiki, twins, vault):
     preview = wiki.apply(DeletePage("Oven"), dry_run=True)
     done = wiki.apply(DeletePage("Oven"), expect=preview.revision)

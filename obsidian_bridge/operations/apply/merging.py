@@ -14,16 +14,18 @@ from obsidian_bridge.operations.apply.link_mending import Move, mend_others, pag
 from obsidian_bridge.operations.apply.moving_claims import move_claims
 from obsidian_bridge.ops import MergePages
 from obsidian_bridge.pages.edit import set_fields
-from obsidian_bridge.pages.markdown import with_newlines
+from obsidian_bridge.pages.markdown import find_headings, splice, with_newlines, without_code
 from obsidian_bridge.pages.model import Page, fold_key
 from obsidian_bridge.pages.parse import parse_page
 from obsidian_bridge.pages.prose import append_prose, loose_prose
+from obsidian_bridge.pages.resolve import has_fragment
 
 # What names and dates the page that goes.
 _DROPPED = {"id", "title", "pagetype", "updated", "updatedat", "aliases", "alias"}
 _LISTS = {"tags", "tag", "sourceids", "questions", "contradictions"}
 # A verdict on one page is none on the other.
 _NOT_INHERITED = {"status", "confidence", "publish"}
+_HASHES = re.compile(r" *+#++(?=[ \t])")
 _FOOTNOTE = re.compile(r"\[\^([^\]\s]++)\]")
 
 
@@ -42,7 +44,11 @@ def merge_pages(draft: Draft, op: MergePages) -> Target:
     if page.claims:
         move_claims(draft, page, into, page.claims)
     move = Move(draft, page.path, into.path, {page.id: into.id})
-    mend_others(draft, move, list(pages_that_may_link(draft, page, move)))
+    others = list(pages_that_may_link(draft, page, move))
+    for name in sorted(move.fragments_used(others)):
+        if not name.startswith("^") and has_fragment(page, name) and has_fragment(into, name):
+            draft.ctx.warn(f"Both pages have the heading `{name}`. Links to it now open that of {into.path}.")
+    mend_others(draft, move, others)
     rest = parse_page(page.path, move.mend(draft.page(page.path), into.path).encode())
     fields, left_over = _joined_fields(rest, draft.page(into.path))
     draft.write(into.path, set_fields(draft.page(into.path).text, fields))
@@ -83,14 +89,24 @@ def _prose(page: Page, into: Page, properties: dict[str, Any]) -> str:
     title = " ".join(page.title.split())
     first, _, rest = (prose := loose_prose(page.text)).partition("\n")
     prose = rest.strip("\n") if first.strip() == f"# {title}" else prose
-    if f"\n{prose}\n" in with_newlines(f"\n{into.text}\n", "\n"):
-        prose = ""
+    prose = "" if f"\n{prose}\n" in with_newlines(f"\n{into.text}\n", "\n") else _as_subsections(prose)
     listed = (
         f"- {key}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
         for key, value in properties.items()
     )
     parts = [part for part in (_with_own_footnotes(prose, into.text), "\n".join(listed)) if part.strip()]
     return "\n\n".join([f"## {title}", *parts]) if parts else ""
+
+
+def _as_subsections(prose: str) -> str:
+    """Deepens the `#` headings until they stand under the `##` of the old title, not beside it."""
+    marks = [
+        (level, found.end())
+        for level, _, at in find_headings(prose, without_code(prose))
+        if (found := _HASHES.match(prose, at))
+    ]
+    deeper = max(0, 3 - min((level for level, _ in marks), default=3))
+    return splice(prose, ((at, at, "#" * min(deeper, 6 - level)) for level, at in marks))
 
 
 def _with_own_footnotes(prose: str, other: str) -> str:
