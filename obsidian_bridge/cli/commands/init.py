@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from obsidian_bridge.cli.session import open_wiki, show
+from obsidian_bridge.hosts.shells import quoted, users_shell
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -47,4 +47,6 @@ def render_init(out: Console, result: InitResult, cloned: bool = False) -> None:
     )
     if is_new_here:
         out.print("Open that folder in Obsidian, and run this after you edit:")
-        out.print(f"  obsidian-bridge --vault {shlex.quote(result.vault_path)} sync", soft_wrap=True)
+        out.print(
+            f"  obsidian-bridge --vault {quoted(result.vault_path, users_shell())} sync", soft_wrap=True
+        )

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import shlex
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from obsidian_bridge.cli.session import open_wiki, show
+from obsidian_bridge.hosts.shells import quoted, users_shell
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -53,4 +53,5 @@ def _render(out: Console, listed: PageList) -> None:
         rows.add_row(page.path, page.title, page.updated or "", str(page.claim_count))
     out.print(rows if listed.pages else "No pages.")
     if listed.next_cursor:
-        out.print(f"… more with --cursor {shlex.quote(listed.next_cursor)}", style="dim", soft_wrap=True)
+        cursor = quoted(listed.next_cursor, users_shell())
+        out.print(f"… more with --cursor {cursor}", style="dim", soft_wrap=True)
