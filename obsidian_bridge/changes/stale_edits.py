@@ -8,14 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 from obsidian_bridge.git.file_log import Step, steps_by_path
 from obsidian_bridge.git.lineage import last_commits
 from obsidian_bridge.git.text_merge import merge_text
-from obsidian_bridge.pages.claims.diff import diff_claims
-from obsidian_bridge.pages.merge.descent import Wording, distance, may_descend
+from obsidian_bridge.pages.claims.diff import ClaimChange, diff_claims
+from obsidian_bridge.pages.merge.descent import Wording, distance, lines_of, may_descend
 from obsidian_bridge.pages.names import revision_of
 from obsidian_bridge.pages.parse import parse_page
 from obsidian_bridge.pages.plugin_files import mixes_data
@@ -48,11 +48,15 @@ class _Edit:
         self.saved_words, self.last_words = Wording(self.saved), Wording(self.last)
 
     @cached_property
-    def claims_differ(self) -> bool:
+    def claim_changes(self) -> list[ClaimChange]:
         """In the frontmatter, which an edit to the claims block leaves alone."""
         if self.saved_words.head == self.last_words.head:
-            return False
-        return bool(diff_claims(*(parse_page(self.path, data).claims for data in (self.last, self.saved))))
+            return []
+        return diff_claims(*(parse_page(self.path, data).claims for data in (self.last, self.saved)))
+
+    @property
+    def claims_differ(self) -> bool:
+        return bool(self.claim_changes)
 
     @property
     def could_lose_something(self) -> bool:
@@ -85,7 +89,7 @@ def merge_stale_edits(ctx: Context, dirty: Collection[str], *, own_history: bool
         for edit in edits:
             if not history.is_stale(edit):
                 _last_stale_save(ctx, edit.path).unlink(missing_ok=True)
-            elif _merge(ctx, edit):
+            elif _merge(ctx, edit, history.seen_lines(edit)):
                 merged.append(edit.path)
     if merged:
         ctx.index.refresh(merged)
@@ -126,15 +130,27 @@ class _History:
         typed_more = bool(edit.saved_words.words - base.words)
         if edit.unseen and self._typed_here(edit.unseen):
             # Another window may have missed a bullet. One that is still being typed has no entry yet.
+            # Only to bring a claim back is an undo.
             return (
                 edit.claims_differ
                 and typed_more
+                and any(change.before for change in edit.claim_changes)
                 and parse_page(edit.path, edit.saved).claims_block == "agrees"
             )
         if typed_more or self._predates(edit):
             return True
         # A file-sync program brings another device's retraction as just the page that was there before.
         return edit.claims_differ and not drive_of(self._ctx.vault.root)
+
+    def seen_lines(self, edit: _Edit) -> set[str]:
+        """Those that the person knew when they saved: the base's, and what they have typed here since."""
+        seen = Wording(edit.base or b"").body
+        for step in edit.unseen:
+            if step.before and step.after and self._typed_here([step]):
+                versions = self._repo.filters.read([(b, edit.last_path) for b in (step.before, step.after)])
+                before, after = (Wording(version or b"") for version in versions)
+                seen |= after.body - before.body
+        return seen
 
     def _candidates(self, edits: list[_Edit]) -> Iterator[tuple[_Edit, str, list[Step]]]:
         for claims_differ, reach in ((True, []), (False, [f"--max-count={_RECENT_COMMITS}"])):
@@ -176,13 +192,15 @@ class _History:
         return (self._ctx.vault.root / edit.path).stat().st_mtime < made <= self._ctx.now().timestamp()
 
 
-def _merge(ctx: Context, edit: _Edit) -> bool:
+def _merge(ctx: Context, edit: _Edit, seen: set[str]) -> bool:
     from obsidian_bridge.pages.merge.page import merge_page
 
+    def merge_prose(base: str, first: str, second: str) -> list[str | tuple[str, str]]:
+        runs = merge_text(ctx.repo, base, first, second)
+        return [run if isinstance(run, str) else _written_over(run, edit.saved_words, seen) for run in runs]
+
     style, today = ctx.settings.style, ctx.today().isoformat()
-    merged = merge_page(
-        edit.path, edit.base, edit.saved, edit.last, style, partial(merge_text, ctx.repo), today
-    )
+    merged = merge_page(edit.path, edit.base, edit.saved, edit.last, style, merge_prose, today)
     if merged.data == edit.saved:
         return False
     if mixes_data(*(parse_page(edit.path, data or b"") for data in (edit.base, edit.saved, edit.last))):
@@ -203,6 +221,15 @@ def _merge(ctx: Context, edit: _Edit) -> bool:
             f"{' and claims' if kept else ''} were kept too. Reload it in your editor. {how}."
         )
     return True
+
+
+def _written_over(clash: tuple[str, str], saved: Wording, seen: set[str]) -> str | tuple[str, str]:
+    """The saved side alone, if the other has only lines that the person knew and chose to replace."""
+    for new, old in (clash, clash[::-1]):
+        replaced = lines_of(old) - saved.body
+        if replaced and replaced <= seen and lines_of(new) <= saved.body:
+            return new
+    return clash
 
 
 def _last_stale_save(ctx: Context, path: str) -> Path:

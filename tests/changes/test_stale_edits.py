@@ -147,6 +147,46 @@ def test_taking_back_ones_own_words(wiki, kiln):
     assert "Smoke" not in read(kiln)
 
 
+def test_overwriting_a_page_is_no_clash_with_ones_own_words(wiki, write):
+    for text in ("A stub.\n", "A stub that grew into a long sentence.\n\nAnd one more.\n"):
+        file = write(PATH, text)
+        wiki.sync()
+    edit(file, "A stub that", "---\ntags: [oven]\n---\nA note that")
+    wiki.sync()
+    add_birch(wiki)
+    write(PATH, "All new.\n")
+    wiki.sync()
+    assert texts(wiki) == [BIRCH]
+    assert "All new." in read(file) and "sentence" not in read(file) and "conflict" not in read(file)
+
+
+def test_an_old_window_still_clashes_with_an_agents_words(wiki, kiln, write):
+    wiki.apply(ops.EditPage("Kiln", append="Its wood is in the shed."), actor="agent")
+    window = read(kiln)
+    add_birch(wiki)
+    wiki.apply(ops.EditPage("Kiln", old="the shed", new="the barn"), actor="agent")
+    write(PATH, window.replace("the shed", "the garden"))
+    wiki.sync()
+    assert "the barn" in read(kiln) and "the garden" in read(kiln)
+
+
+def test_rewriting_a_page_drops_what_an_agent_appended(wiki, write):
+    file = write(PATH, "# Kiln\n\nIt stands in the yard, next to an old pump.\n")
+    wiki.apply(ops.EditPage("Kiln", append="Smoke rises from its flue at dawn."), actor="agent")
+    write(PATH, "# Kiln\n\nSold in May.\n")
+    assert wiki.sync().warnings == []
+    assert read(file) == "# Kiln\n\nSold in May.\n"
+
+
+def test_undoing_a_deleted_bullet_and_typing_on(wiki, kiln, write):
+    before = read(kiln)
+    write(PATH, without(before, "^c-heat"))
+    wiki.sync()
+    write(PATH, before.replace("yard.", "back yard."))
+    assert wiki.sync().warnings == []
+    assert "c-heat" in claims(wiki)
+
+
 @pytest.mark.parametrize("looked_at", [False, True])
 def test_git_arrives_before_the_pages(wiki, other, write, git, looked_at):
     wiki.apply(ops.CreatePage("concept", "Glaze", "It shines."))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from functools import cached_property
 
 from obsidian_bridge.pages.frontmatter import find_fence
 from obsidian_bridge.text.scripts import UNSPACED
@@ -20,9 +21,16 @@ class Wording:
         text = data.decode(errors="replace")
         body = find_fence(text).body
         self.words = Counter(_WORD.findall(text))
-        self.head, self.body = _lines(text[:body]), _lines(text[body:])
+        self.head, self.body = lines_of(text[:body]), lines_of(text[body:])
         self.lines = self.head | self.body
         self.ids = set(_CLAIM_ID.findall(text))
+        self._text = text[body:]
+
+    @cached_property
+    def prose(self) -> Counter[str]:
+        """The body's words, without headings, markers and claims."""
+        lines = (line for line in self._text.split("\n") if not line.startswith(("#", "<!--")))
+        return Counter(_WORD.findall("\n".join(line for line in lines if not _CLAIM_ID.search(line))))
 
 
 def distance(saved: Wording, version: Wording, *, claims_differ: bool) -> tuple[int, int]:
@@ -35,14 +43,20 @@ def may_descend(saved: Wording, earlier: Wording, last: Wording, *, claims_diffe
     """Whether nothing shows that the writer of `saved` had seen what came after `earlier`."""
     later = last.lines - earlier.lines
     if not claims_differ:
-        replaced = earlier.lines - last.lines
-        return later.isdisjoint(saved.lines) and (not replaced or not replaced.isdisjoint(saved.lines))
+        if replaced := earlier.lines - last.lines:
+            return later.isdisjoint(saved.lines) and not replaced.isdisjoint(saved.lines)
+        return later.isdisjoint(saved.lines) and not _is_rewritten(saved, earlier)
     # For claims a later line is too little proof: the same old window may have typed it, and saved twice.
     if not saved.ids.isdisjoint(last.ids - earlier.ids):
         return False
     return not last.ids <= saved.ids or not any("status:" in line for line in later & saved.body)
 
 
-def _lines(text: str) -> set[str]:
+def _is_rewritten(saved: Wording, earlier: Wording) -> bool:
+    """A page that was written anew is nearest to its shortest version, without coming from it."""
+    return 2 * (earlier.prose - saved.prose).total() > earlier.prose.total()
+
+
+def lines_of(text: str) -> set[str]:
     lines = (line.lstrip("-+") for line in text.translate(_MARKUP).split("\n"))
     return {line for line in lines if _WORD.search(line)}
