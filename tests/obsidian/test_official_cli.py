@@ -97,6 +97,11 @@ def test_failures_are_errors_whatever_the_exit_code(wiki, app, state, command, c
         ["tasks", "--todo"],
         ["delete"],
         ["publish:add"],
+        ["delete", "changed"],
+        ["delete", 'path=""'],
+        ["task", "line=3", "toggle"],
+        ["template:insert", "name=Day", "path=a.md"],
+        ["base:create", "name=New"],
         ["search", "query=" + "x" * 20000],
         ["search", "query=\x00"],
     ],
@@ -105,6 +110,12 @@ def test_unsafe_calls_never_reach_the_app(wiki, app, arguments):
     with pytest.raises(WikiError):
         wiki.obsidian_run(arguments)
     assert app.calls == []
+
+
+@pytest.mark.parametrize("arguments", [["ref=a.md:3", "done"], ["daily", "line=3", "toggle"], ["line=3"]])
+def test_a_task_that_is_named_or_only_read_is_passed_on(cli, app, arguments):
+    cli("obsidian", "task", *arguments)
+    assert app.calls[-1][2:] == ["task", *arguments]
 
 
 def test_agents_may_not_drive_the_app(vault, app):
