@@ -23,6 +23,8 @@ class RecalledPassage:
     start_line: int
     end_line: int
     updated: str | None = optional()
+    outdated: list[str] | None = optional()  # ids of claims that rest on it and no longer hold
+    contested: list[str] | None = optional()  # ids of claims that rest on it and are in dispute
 
 
 @dataclass(kw_only=True)

@@ -230,3 +230,40 @@ def test_the_command_prints_the_text_alone(cli, studio):
         cli("recall", "stoneware", "kiln").out == cli("recall", "stoneware kiln", "--json").json["text"] != ""
     )
     assert cli("recall", "rename this function").out == ""
+
+
+@pytest.fixture
+def handbook(wiki):
+    """A source that fits the question better than the claim made from it. Gives a way to add claims."""
+    wiki.ingest_text("Our production cluster runs Kubernetes 1.30.", "Handbook")
+    wiki.apply({"op": "create_page", "kind": "entity", "title": "Platform"})
+    return lambda text, **fields: wiki.apply(
+        {"op": "add_claim", "lookup": "Platform", "text": text, **fields}
+    )
+
+
+WHICH = "Which Kubernetes does our production cluster run?"
+
+
+@pytest.mark.parametrize("quote", ["cluster runs Kubernetes 1.30", None])
+def test_the_source_of_a_superseded_claim_is_marked_and_does_not_lead(wiki, handbook, quote):
+    old = handbook("Production is on Kubernetes 1.30.", source="Handbook", quote=quote).claim_id
+    assert wiki.recall(WHICH).text.startswith("- “Our production")
+    handbook("Production is on Kubernetes 1.33.", supersedes=[old], validFrom="2024")
+    first, second = wiki.recall(WHICH).text.splitlines()
+    assert "1.33" in first and second.startswith(f"- **source of outdated {old}:** “Our production")
+    assert wiki.recall(WHICH, at="2023").passages[0].outdated is None
+
+
+def test_the_source_of_an_older_or_contested_claim_does_not_lead(wiki, handbook):
+    old = handbook("Production is on Kubernetes 1.30.", source="Handbook").claim_id
+    new = handbook("Production is on Kubernetes 1.33.").claim_id
+    assert wiki.recall(WHICH).shown[:2] == [new, old]
+    wiki.apply({"op": "dispute", "claimIds": [old, new]})
+    assert f"**source of contested {old}:**" in wiki.recall(WHICH).text.splitlines()[2]
+
+
+def test_prose_that_says_something_else_is_not_marked(wiki, page):
+    stale = {"claim": "The kiln stands in the cellar.", "status": "stale"}
+    page("entities/kiln.md", stale, body="The kiln stands in the attic.")
+    assert [passage.outdated for passage in wiki.recall("Where does the kiln stand?").passages] == [None]

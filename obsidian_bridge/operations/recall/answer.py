@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import chain, zip_longest
+from itertools import chain, repeat, zip_longest
 from typing import TypeVar
 
 from obsidian_bridge.errors import UsageError, WikiError
@@ -12,6 +12,7 @@ from obsidian_bridge.index.catalogue import PlacedClaim
 from obsidian_bridge.index.sections import hash_of, searchable
 from obsidian_bridge.operations.in_haste import caught_up_in_haste
 from obsidian_bridge.operations.recall.cited import cited_text
+from obsidian_bridge.operations.recall.evidence import may_lead, with_doubts
 from obsidian_bridge.operations.recall.standing import ClaimKey, Standing, key_of
 from obsidian_bridge.operations.search import default_ranker, vault_engine
 from obsidian_bridge.pages.claims.validity import NEVER, days_held, meet, overlap
@@ -64,7 +65,8 @@ def recall(
     left_out = {exclude} if isinstance(exclude, str) else set(exclude)
     claims = [claim for claim in _Claims(ctx, when).pick(found, max_claims) if claim.id not in left_out]
     passages = [passage for passage in _passages(ctx, found) if passage.id not in left_out]
-    text, shown = cited_text(claims, passages, max_chars, prose_first=found[0].prose_is_best)
+    prose_first = found[0].prose_is_best and bool(passages) and may_lead(ctx, passages[0], claims)
+    text, shown = cited_text(claims, passages, max_chars, prose_first=prose_first)
     record_uses(ctx, claims)
     return RecallResult(claims=claims, passages=passages, text=text, shown=shown)
 
@@ -171,7 +173,7 @@ def _is_rival(placed: PlacedClaim, opponent: PlacedClaim, answers: Answers) -> b
 
 def _passages(ctx: Context, found: list[Answers]) -> list[RecalledPassage]:
     passages: dict[str, RecalledPassage] = {}
-    for entry in _in_turn([iter(answers.passages) for answers in found]):
+    for entry, time in _in_turn([zip(answers.passages, repeat(answers.time)) for answers in found]):
         if page := ctx.catalogue.page(entry.section.path):
             text = " ".join(searchable(passage_text(page, entry.passage)).split())
             text = text if len(text) <= _LONGEST_PASSAGE else f"{text[: _LONGEST_PASSAGE - 1]}…"
@@ -185,7 +187,7 @@ def _passages(ctx: Context, found: list[Answers]) -> list[RecalledPassage]:
                 updated=page.updated,
             )
             if text != page.title:  # a page with nothing under its heading
-                passages.setdefault(passage.id, passage)
+                passages.setdefault(passage.id, with_doubts(ctx, passage, time))
         if len(passages) == _MOST_PASSAGES:
             break
     return list(passages.values())

@@ -44,16 +44,19 @@ def _claim_line(claim: RecalledClaim) -> str:
         marks.append(f"confidence {claim.confidence:.0%}")
     sources = _some([source_target(source)[:_LONGEST_SOURCE] for source in claim.sources])
     cited = [f"{claim.page_path}#{claim.id}", claim.updated, sources and f"source: {sources}"]
-    return _line(f"**{'; '.join(marks)}:** " * bool(marks) + claim.text, cited)
+    return _line(marks, claim.text, cited)
 
 
 def _passage_line(passage: RecalledPassage) -> str:
-    return _line(f"“{passage.text}”", [f"{passage.page_path}:{passage.start_line}", passage.updated])
+    doubts = {"outdated": passage.outdated, "contested": passage.contested}
+    marks = [f"source of {doubt} {_some(ids)}" for doubt, ids in doubts.items() if ids]
+    return _line(marks, f"“{passage.text}”", [f"{passage.page_path}:{passage.start_line}", passage.updated])
 
 
-def _line(text: str, cited: list[str | None]) -> str:
+def _line(marks: list[str], text: str, cited: list[str | None]) -> str:
     """On one line, so that a page's words cannot pass for a heading or for another claim."""
-    return " ".join(f"- {text} ({', '.join(filter(None, cited))})".split()) + "\n"
+    marked = f"**{'; '.join(marks)}:** {text}" if marks else text
+    return " ".join(f"- {marked} ({', '.join(filter(None, cited))})".split()) + "\n"
 
 
 def _some(names: list[str]) -> str:
