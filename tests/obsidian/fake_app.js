@@ -3,6 +3,8 @@
 //   node fake_app.js VAULT '[{"open": "a.md"}, {"command": "sync"}]'
 "use strict";
 
+const childProcess = require("child_process");
+const { once } = require("events");
 const fs = require("fs");
 const Module = require("module");
 const path = require("path");
@@ -12,7 +14,16 @@ const pluginFolder = path.join(root, ".obsidian/plugins/obsidian-bridge");
 const seen = { commands: [], notices: [], opened: [], suggestions: [], modal: [], status: [], tooltip: "" };
 const commands = new Map();
 const views = [];
-let modal, statusBarClick, layoutReady;
+const servers = [];
+let plugin, modal, statusBarClick, layoutReady;
+
+const { spawn } = childProcess;
+childProcess.spawn = (...given) => servers[servers.push(spawn(...given)) - 1];
+const isRunning = (server) => Boolean(server.pid) && server.exitCode === null && server.signalCode === null;
+async function ended(server) {
+  server.ref();
+  if (isRunning(server)) await once(server, "exit");
+}
 
 class Element {
   text = "";
@@ -151,6 +162,12 @@ globalThis.window = globalThis;
 let suggestions = [];
 const actions = {
   ready: () => layoutReady(),
+  crash: () => servers.at(-1).kill("SIGKILL"),
+  save: () => views.at(-1).save(),
+  unload() {
+    plugin.onunload();
+    return Promise.all(servers.map(ended));
+  },
   click: (times) => Promise.all(Array.from({ length: times }, () => statusBarClick())),
   open: (name) => views.push(Object.assign(new MarkdownView(), { file: TFile.at(name), selection: "" })),
   select: (text) => (views.at(-1).selection = text),
@@ -180,8 +197,10 @@ const actions = {
 };
 
 (async () => {
-  new (require(path.join(pluginFolder, "main.js")))().onload();
+  plugin = new (require(path.join(pluginFolder, "main.js")))();
+  plugin.onload();
   for (const [action, value] of steps.flatMap(Object.entries)) await actions[action](value);
   if (modal) seen.modal = [...modal.titleEl.lines, ...modal.contentEl.lines];
+  seen.servers = servers.map((server) => ({ pid: server.pid, running: isRunning(server) }));
   console.log(JSON.stringify(seen));
 })();

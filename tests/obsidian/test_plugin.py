@@ -4,8 +4,10 @@ import json
 import os
 import shutil
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 from obsidian_bridge import Wiki, ops
@@ -83,6 +85,37 @@ def test_search_opens_the_hit_at_its_bullet(person, kiln, vault):
     assert ["keyword only" in notice for notice in seen["notices"]] == [True]
 
 
+def test_one_process_serves_every_search_and_sees_edits_and_hidden_folders(person, kiln, write):
+    write(".openclaw-wiki/local/config.yaml", "agents: {hiddenFolders: [Journal]}")
+    write("Journal/Monday.md", "# Monday\n\nRain.\n")
+    first = {"ready": True}, {"command": "search"}, {"type": "reaches"}, {"choose": 0}
+    edit = {"open": "Journal/Monday.md"}, {"edit": ["Rain", "Hail\u2028storm"]}, {"save": True}
+    seen = person(*first, *edit, {"command": "search"}, {"type": "hail"})
+    assert [title for title, _ in seen["suggestions"]] == ["Monday"]
+    (server,) = seen["servers"]
+    assert server["running"]
+    with suppress(psutil.NoSuchProcess):  # the app ended with no unload, as in a crash
+        psutil.Process(server["pid"]).wait(60)
+
+
+def test_a_dead_server_is_replaced_and_unloading_ends_it(person, kiln):
+    steps = {"command": "search"}, {"type": "zebra"}, {"crash": True}, {"type": "reaches"}
+    seen = person(*steps, {"unload": True}, {"ready": True})
+    assert seen["suggestions"][0][0] == "Kiln" and all("keyword only" in each for each in seen["notices"])
+    assert [server["running"] for server in seen["servers"]] == [False, False]
+
+
+def test_a_refused_query_leaves_the_server_running(person, kiln):
+    seen = person({"command": "search"}, {"type": "x" * 4001}, {"type": "reaches"})
+    assert "4,000" in seen["notices"][0] and seen["suggestions"] and len(seen["servers"]) == 1
+
+
+def test_a_server_that_cannot_start_names_the_cause(person, write):
+    write(".openclaw-wiki/local/config.yaml", "search: [")
+    (notice,) = person({"command": "search"}, {"type": "kiln"})["notices"]
+    assert "config.yaml" in notice
+
+
 def test_the_selection_becomes_a_claim_that_cites_the_open_note(person, kiln, wiki, write, git):
     text = '--json "40°C" & $(it) is `safe`'
     write("sources/Log book.md", "Draft")
@@ -128,6 +161,6 @@ def test_an_error_is_a_notice(person, write):
 @pytest.mark.parametrize("executable", ["/moved/away/obsidian-bridge", "obsidian-bridge", None])
 def test_a_lost_command_names_the_mend(person, write, executable):
     write(SAVED, json.dumps({"executable": executable}))
-    seen = person({"ready": True}, {"command": "sync"})
+    seen = person({"ready": True}, {"command": "sync"}, {"command": "search"}, {"type": "kiln"})
     assert seen["status"][0] == "Wiki: unavailable"
-    assert len(seen["notices"]) == 1 and "doctor --fix" in seen["notices"][0]
+    assert ["doctor --fix" in notice for notice in seen["notices"]] == [True, True]

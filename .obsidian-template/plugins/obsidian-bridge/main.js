@@ -3,18 +3,20 @@
 // Obsidian loads this one file as it is. `init` and `doctor --fix` replace it, so edits here are lost.
 "use strict";
 
-const { execFile } = require("child_process");
+const { execFile, spawn } = require("child_process");
 const { delimiter, isAbsolute } = require("path");
+const { createInterface } = require("readline");
 const obsidian = require("obsidian");
 
 const LINT_REPORT = "reports/lint.md";
 const REPAIR = "Run `obsidian-bridge doctor --fix` in this vault's folder.";
 const COMMAND_TIMEOUT_MS = 15 * 60_000; // the first sync of a large vault indexes every page
 const STATUS_EVERY_MS = 5 * 60_000;
-const TYPING_PAUSE_MS = 250;
+const TYPING_PAUSE_MS = 50;
 const ERROR_NOTICE_MS = 15_000;
 
 /**
+ * @typedef {{killed?: boolean, code?: string | number | null, message?: string}} Failure
  * @typedef {{id: string, text: string, status: string, confidence: number | null}} Claim
  * @typedef {{path: string, title: string, corpus: string, snippet: string, startLine: number,
  *   claim?: Claim}} Hit
@@ -28,6 +30,7 @@ class BridgePlugin extends obsidian.Plugin {
   /** @type {Set<string>} */
   shownWarnings = new Set();
   syncing = false;
+  searchServer = new SearchServer(this);
 
   onload() {
     this.addCommand({ id: "sync", name: "Sync now", callback: () => this.attempt(() => this.sync()) });
@@ -52,8 +55,13 @@ class BridgePlugin extends obsidian.Plugin {
     this.statusItem = this.addStatusBarItem();
     this.statusItem.addClass("mod-clickable");
     this.registerDomEvent(this.statusItem, "click", () => this.attempt(() => this.sync()));
-    this.app.workspace.onLayoutReady(() => this.refreshStatus());
-    this.registerInterval(window.setInterval(() => this.refreshStatus(), STATUS_EVERY_MS));
+    const keepUp = () => Promise.all([this.searchServer.warm(), this.refreshStatus()]);
+    this.app.workspace.onLayoutReady(keepUp);
+    this.registerInterval(window.setInterval(keepUp, STATUS_EVERY_MS));
+  }
+
+  onunload() {
+    this.searchServer.close();
   }
 
   async sync() {
@@ -180,13 +188,27 @@ class BridgePlugin extends obsidian.Plugin {
   }
 
   /**
-   * Runs the command with no shell, and returns its JSON. `values` follow `--`, so none is read as an option.
+   * Runs the command, and returns its JSON.
    * @param {string[]} command
    * @param {string[]} [values]
-   * @param {AbortSignal} [signal]
    * @returns {Promise<any>}
    */
-  async run(command, values = [], signal) {
+  async run(command, values) {
+    const { executable, args, options } = await this.invocation(command, values);
+    const limits = { timeout: COMMAND_TIMEOUT_MS, maxBuffer: 2 ** 28 };
+    /** @type {[Failure | null, string, string]} */
+    const outcome = await new Promise((resolve) => {
+      execFile(executable, args, { ...options, ...limits }, (...result) => resolve(result)).stdin?.end();
+    });
+    return readReply(executable, ...outcome);
+  }
+
+  /**
+   * How to start the command, with no shell. `values` follow `--`, so none is read as an option.
+   * @param {string[]} command
+   * @param {string[]} [values]
+   */
+  async invocation(command, values = []) {
     const { executable, gitFolder } = (await this.loadData()) ?? {};
     const { adapter } = this.app.vault;
     if (!(adapter instanceof obsidian.FileSystemAdapter)) throw new Error("This needs the desktop app.");
@@ -197,12 +219,7 @@ class BridgePlugin extends obsidian.Plugin {
     const PATH = [process.env.PATH, gitFolder].filter(Boolean).join(delimiter);
     // What is done here is the person's, even in an Obsidian that an agent started.
     const env = { ...process.env, PATH, OBSIDIAN_BRIDGE_ACTOR: undefined };
-    const options = { env, signal, timeout: COMMAND_TIMEOUT_MS, maxBuffer: 2 ** 28, windowsHide: true };
-    /** @type {[import("child_process").ExecFileException | null, string, string]} */
-    const outcome = await new Promise((resolve) => {
-      execFile(executable, args, options, (...result) => resolve(result)).stdin?.end();
-    });
-    return readReply(executable, ...outcome);
+    return { executable, args, options: { env, windowsHide: true } };
   }
 
   /**
@@ -227,6 +244,111 @@ class BridgePlugin extends obsidian.Plugin {
   }
 }
 
+/** Keeps one `search-server` process, and starts another when it is next needed if that one has ended. */
+class SearchServer {
+  /** @type {SearchProcess | undefined} */
+  current;
+  /** @type {Promise<unknown>} */
+  turn = Promise.resolve();
+  closed = false;
+
+  /** @param {BridgePlugin} plugin */
+  constructor(plugin) {
+    this.plugin = plugin;
+  }
+
+  async warm() {
+    await this.running().catch(() => {}); // a search meets the same fault, and reports it
+  }
+
+  /**
+   * One query at a time, so one that is overtaken while it waits is never sent.
+   * @param {string} query
+   * @param {AbortSignal} signal
+   * @returns {Promise<{results: Hit[], warnings: string[]}>}
+   */
+  search(query, signal) {
+    const reply = this.turn.then(async () => {
+      for (let isRetry = false; ; isRetry = true) {
+        signal.throwIfAborted();
+        const server = await this.running();
+        const [failure, line, stderr] = await server.ask(query);
+        // After an upgrade, the old process fails when it first loads a part of the new code.
+        const isBroken = !failure?.killed && (!line || line.startsWith('{"error": {"code": "internal-error"'));
+        if (isBroken) server.stop();
+        if (!isBroken || isRetry) return readReply(server.executable, failure, line, stderr);
+      }
+    });
+    this.turn = reply.catch(() => {});
+    return reply;
+  }
+
+  async running() {
+    const { executable, args, options } = await this.plugin.invocation(["search-server"]);
+    if (this.closed) throw new Error("The plugin was turned off.");
+    if (!this.current || this.current.ended || this.current.executable !== executable) {
+      this.current?.stop();
+      this.current = new SearchProcess(executable, args, options);
+    }
+    return this.current;
+  }
+
+  close() {
+    this.closed = true;
+    this.current?.stop();
+  }
+}
+
+/** It takes a line and gives a line. It also ends when its input closes, as when Obsidian crashes. */
+class SearchProcess {
+  ended = false;
+  stderr = "";
+  /** @type {(failure: Failure | null, line: string) => void} */
+  answer = () => {};
+
+  /**
+   * @param {string} executable
+   * @param {string[]} args
+   * @param {import("child_process").SpawnOptionsWithoutStdio} options
+   */
+  constructor(executable, args, options) {
+    this.executable = executable;
+    this.child = spawn(executable, args, options);
+    const { stdin, stdout, stderr } = this.child;
+    createInterface(stdout).on("line", (line) => this.answer(null, line));
+    stderr.setEncoding("utf8").on("data", (text) => (this.stderr = (this.stderr + text).slice(-2000)));
+    stdin.on("error", () => {}); // the process is gone, which `close` reports
+    this.child.on("error", (error) => this.stop(error));
+    this.child.on("close", (code, signal) => this.stop({ code: signal ?? code }));
+    // An idle server is no reason for its parent to stay alive.
+    for (const handle of /** @type {any[]} */ ([this.child, stdin, stdout, stderr])) handle.unref?.();
+  }
+
+  /**
+   * @param {string} query
+   * @returns {Promise<[Failure | null, string, string]>}
+   */
+  ask(query) {
+    return new Promise((resolve) => {
+      const timer = window.setTimeout(() => this.stop({ killed: true }), COMMAND_TIMEOUT_MS);
+      this.answer = (failure, line) => {
+        window.clearTimeout(timer);
+        resolve([failure, line, this.stderr]);
+      };
+      if (this.ended) this.answer(null, "");
+      else this.child.stdin.write(`${JSON.stringify(query)}\n`);
+    });
+  }
+
+  /** @param {Failure} [cause] */
+  stop(cause = {}) {
+    this.ended = true;
+    this.answer(cause, "");
+    this.child.stdin.end();
+    if (this.child.pid) this.child.kill(); // one that could not be started has none
+  }
+}
+
 /** @extends {obsidian.SuggestModal<Hit>} */
 class SearchModal extends obsidian.SuggestModal {
   /** @type {AbortController | undefined} */
@@ -239,6 +361,7 @@ class SearchModal extends obsidian.SuggestModal {
     super(plugin.app);
     this.plugin = plugin;
     this.setPlaceholder("Search pages and claims");
+    plugin.searchServer.warm();
   }
 
   /** @param {string} query */
@@ -260,8 +383,7 @@ class SearchModal extends obsidian.SuggestModal {
     await new Promise((resolve) => window.setTimeout(resolve, TYPING_PAUSE_MS));
     if (signal.aborted) return this.latest;
     try {
-      /** @type {{results: Hit[], warnings: string[]}} */
-      const reply = await this.plugin.run(["search", "--corpus=wiki", "--max-results=20"], [query], signal);
+      const reply = await this.plugin.searchServer.search(query, signal);
       this.plugin.report("", reply);
       // A backend may find files outside the vault, which Obsidian cannot open.
       if (!signal.aborted) return reply.results.filter((hit) => hit.corpus === "wiki");
@@ -287,7 +409,7 @@ class SearchModal extends obsidian.SuggestModal {
 
   onClose() {
     super.onClose();
-    this.getSuggestions(""); // stops a search that is still running
+    this.getSuggestions(""); // drops a search that still waits
   }
 }
 
@@ -350,7 +472,7 @@ class HistoryModal extends obsidian.Modal {
 /**
  * The reply decides, not the exit code: lint exits with 1 when it has findings to show.
  * @param {string} executable
- * @param {import("child_process").ExecFileException | null} failure
+ * @param {Failure | null} failure
  * @param {string} stdout
  * @param {string} stderr
  */

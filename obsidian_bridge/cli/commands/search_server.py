@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import sys
 from contextlib import suppress
+from functools import cache
 
 import msgspec
 
-from obsidian_bridge.cli.session import open_wiki, print_json, show_error
+from obsidian_bridge.cli.session import open_wiki
 from obsidian_bridge.errors import UsageError, as_wiki_error
 from obsidian_bridge.results.progress import silent
 
@@ -19,14 +21,17 @@ def search_server_command() -> None:
 
     It is not `mcp`, since that searches as an agent, and so leaves out the owner's hidden folders.
     """
-    wiki = open_wiki(watch=True, progress=silent)
-    with suppress(Exception):  # the first query meets the same fault, and reports it
-        wiki.search("warm", max_results=1, corpus="wiki", backend="builtin")
+    # Opened on use, so that broken settings are each query's answer until they are mended.
+    wiki = cache(lambda: open_wiki(watch=True, progress=silent))
+    with suppress(Exception):
+        wiki().search("warm", max_results=1, corpus="wiki", backend="builtin")
     for line in sys.stdin.buffer:
         try:
-            print_json(wiki.search(_query(line), max_results=_MOST_RESULTS, corpus="wiki").to_json())
-        except Exception as error:
-            show_error(as_wiki_error(error), as_json=True)
+            reply = wiki().search(_query(line), max_results=_MOST_RESULTS, corpus="wiki").to_json()
+        except Exception as cause:
+            error = as_wiki_error(cause)
+            reply = {"error": {"code": error.code, "message": error.message, "hint": error.hint}}
+        print(json.dumps(reply), flush=True)  # in ASCII, as Node may take U+2028 for the end of a line
 
 
 def _query(line: bytes) -> str:
