@@ -65,8 +65,15 @@ class Database:
 
     def discard(self) -> None:
         self.close()
-        for suffix in ("", "-wal", "-shm"):
-            Path(f"{self._locate()}{suffix}").unlink(missing_ok=True)
+        try:
+            for suffix in ("", "-wal", "-shm"):
+                Path(f"{self._locate()}{suffix}").unlink(missing_ok=True)
+        except PermissionError as error:  # on Windows, while a server has it open
+            try:
+                self._empty()
+            except sqlite3.DatabaseError:
+                cause = "The cache is damaged, and cannot be replaced while another program has it open"
+                raise PermissionError(error.errno, cause, error.filename) from error
 
     def healing(self, work: Callable[[], T], *damage: type[Exception]) -> T:
         """Runs `work`, and once more on a new file if it met a damaged one or an error of `damage`."""
@@ -102,6 +109,10 @@ class Database:
 
     def remember(self, key: str, value: str | int | bytes) -> None:
         self.db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
+
+    def _empty(self) -> None:
+        self.db.execute("PRAGMA user_version = 0")
+        self._create(self.db, self._locate())
 
     def _is_current(self, db: sqlite3.Connection) -> bool:
         return bool(db.execute("PRAGMA user_version").fetchone()[0] == self.VERSION)
