@@ -25,6 +25,8 @@ _SURROUNDINGS = """nav, [role=navigation], [role=banner], [role=contentinfo], [r
     dialog, svg, button:not([aria-expanded], [role=tab])"""
 _BARE = ("span", "font", "u", "wbr")
 _OWN_ADDRESS = {"link[rel~=canonical i][href]": "href", "meta[property='og:url'][content]": "content"}
+# Browsers read on past these; the libxml2 in lxml's Windows wheel stops.
+_END = re.compile(r"</(?:body|html)\s*+>", re.IGNORECASE)
 _SAVED_FROM = re.compile(r"<!--\s*saved from url=\(\d+\)(\S+)|<!--\s*Page saved with SingleFile\s+url: (\S+)")
 
 # Advice for programmers, which XHTML and the import of trafilatura would print for users.
@@ -36,7 +38,7 @@ def read_html(name: str, data: bytes, *, url: str | None = None, charset: str | 
     require_markup_size(name, data)
     markup, remarks = decode(name, data, charset, is_html=True)
     with reading(name, "HTML"):
-        soup = BeautifulSoup(markup, "lxml")
+        soup = BeautifulSoup(_END.sub("", markup), "lxml")
         title = tag.get_text().strip() if (tag := soup.select_one("title:not(svg *)")) else None
         base = _base(soup, url or _own_address(soup, markup))
         reveal(soup)

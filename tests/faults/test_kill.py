@@ -8,14 +8,15 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 from obsidian_bridge import Wiki, ops
 from obsidian_bridge.pages.parse import parse_page
-
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs process groups")
+from tests.shell import require_shell
 
 VAULTS, KILLS = (20, 25) if os.environ.get("LONG_RUN") else (2, 4)
 NEXT_COMMANDS = [
@@ -43,6 +44,16 @@ def clone(tmp_path, wiki, write, git):
     return other.path
 
 
+def kill_with_children(worker):
+    if os.name == "posix":
+        return os.killpg(worker.pid, signal.SIGKILL)
+    children = psutil.Process(worker.pid).children(recursive=True)
+    for process in (worker, *children):
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    return None
+
+
 def work_until_killed(vault, clone, seed, chance):
     """The tokens that were acknowledged."""
     line = [sys.executable, Path(__file__).with_name("worker.py"), vault, clone, seed]
@@ -54,7 +65,7 @@ def work_until_killed(vault, clone, seed, chance):
         finally:
             # With its Git, as when the power fails, or alone, as when memory runs out.
             if worker.poll() is None:
-                chance.choice([os.killpg, os.kill])(worker.pid, signal.SIGKILL)
+                chance.choice([kill_with_children, subprocess.Popen.kill])(worker)
         return worker.stdout.read().split()
 
 
@@ -97,6 +108,7 @@ def test_no_kill_loses_or_tears_anything(model, vault, clone, git, seed):
 
 def die_in_hook(vault, hook):
     """Leave an `apply` dead at the moment that Git runs this hook."""
+    require_shell()
     script, reached = vault / ".git/hooks" / hook, vault.parent / "reached"
     script.parent.mkdir(exist_ok=True)
     script.write_text(f"#!/bin/sh\ntouch '{reached}'\nsleep 30\n", encoding="utf-8")
@@ -116,7 +128,7 @@ def die_in_hook(vault, hook):
         while not reached.exists():
             assert writer.poll() is None
             time.sleep(0.02)
-        os.killpg(writer.pid, signal.SIGKILL)
+        kill_with_children(writer)
     script.unlink()
 
 
