@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import re
 
+from obsidian_bridge.text.terms import fold_unspaced
+
 _YEAR = r"(?<![\w.$€£#-])(?:1\d|20)\d\d(?![\w%]|[.,]\d)"
 _ONCE_EN = (
     "born|died|passed away|buried|founded|co-?founded|invented|discovered|graduated|grew up|took place|"
@@ -19,7 +21,8 @@ _ONCE_ZH = (
 )
 _DATED_EN = re.compile(
     rf"(?i)\b(?:in|on|during|from|between|at|of)\b[\w ,]{{0,24}}?{_YEAR}|\b\d{{4}}-\d\d-\d\d\b"
-    rf"|\b(?:ago|yesterday|last (?:night|week|weekend|month|year)|{_ONCE_EN})\b"
+    r"|\blast (?:night|week|weekend|month|year|[a-z]+day|spring|summer|autumn|winter)\b"
+    rf"|\b(?:ago|yesterday|{_ONCE_EN})\b"
 )
 _PAST_EN = re.compile(
     "was|were|had|did|became|began|bought|broke|brought|built|came|chose|fell|flew|found|gave|got|grew|held|"
@@ -34,33 +37,43 @@ _BEFORE_NOUN = re.compile(
     r"a|an|the|his|her|its|their|our|my|this|these|those|some|many|several|all|of|in|on|at|to|for|with|by|"
     r"from|two|three|four|five|\d.*|.*['’]s"
 )
+# Without a date, only a deed with an object counts: "married to Tom" and "hosted on AWS" are states.
+_OBJECT_START = re.compile(r"an?|the|his|her|its|their|our|my|some|several|two|three|four|five")
+_OF_A_STATE = re.compile(
+    r"was|were|had|became|named|called|considered|(?:us|own|lik|lov|hat|want|need|requir|prefer+)ed"
+)
+_BEFORE_VERB = ("and", "but", "he", "she", "it", "that", "which", "who")
 _EVENT_ZH = re.compile(
-    rf"{_ONCE_ZH}|(?:\d{{4}} ?年|[去前]年|昨天|上周|上个月)[^。；]{{0,60}}?"
+    rf"{_ONCE_ZH}|(?:\d{{4}} ?年|[去前]年|昨天|上周|上个月)[^。;]{{0,60}}?"
     "(?:了|发布|发表|出版|成立|加入|离开|结婚|获得|收购|举行|举办|召开|上线|上市|完成|签署|搬|参加|发生|发明|发现|当选)"
 )
 _PRESENT_ZH = re.compile(
     "目前|现在|现[任居为有]|当前|如今|至今|以来|截至|[年月日]起|仍|正在|将|最新|每|"
-    "位于|住在|负责|使用|必须|支持|计划|预计|打算|准备|(?<![主重纪摘])要|会[在于去]"
+    "位于|住在|负责|使用|必须|支持|计划|预计|打算|准备|(?<![主重纪摘])要|会[在于去]|"
+    "是(?![^,。]*的(?:[,。]|$))"  # but 是…的 tells how something happened
 )
 
 
 def states_past_event(text: str) -> bool:
-    if not text.isascii() and _EVENT_ZH.search(text):
-        return not _PRESENT_ZH.search(text)
-    if not _DATED_EN.search(text) or _PRESENT_EN.search(text):
+    if not text.isascii() and _EVENT_ZH.search(simplified := fold_unspaced(text)):
+        return not _PRESENT_ZH.search(simplified)
+    if _PRESENT_EN.search(text):
         return False
     words = re.findall(r"[\w'’-]+", text)
-    is_past = False
+    is_past = is_deed = False
     for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
         if not before and word.lower() in _ONCE_EN.split("|"):  # "Born in 1990"
             is_past = True
         elif _BEFORE_NOUN.fullmatch(before.lower()):
             continue
         elif _PAST_EN.fullmatch(word):
+            is_deed |= bool(
+                not is_past and _OBJECT_START.fullmatch(after) and not _OF_A_STATE.fullmatch(word)
+            )
             is_past = True
-        elif (not is_past or before in ("and", "but")) and _looks_present(word, after):
+        elif (not is_past or before in _BEFORE_VERB) and _looks_present(word, after):
             return False
-    return is_past
+    return is_deed or (is_past and bool(_DATED_EN.search(text)))
 
 
 def _looks_present(word: str, after: str) -> bool:

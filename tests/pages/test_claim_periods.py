@@ -20,6 +20,13 @@ def test_only_an_empty_field_in_a_bullet_clears_an_end(typed, end):
     [
         ("Mei moved to Berlin in March 2020.", True),
         ("梅出生于苏州", True),
+        ("梅於2011年畢業", True),
+        ("Mei organized a charity run.", True),
+        ("Mei finished it last Friday.", True),
+        ("Mei found a trail that she walks daily.", False),
+        ("Mei preferred the dark theme.", False),
+        ("Hosted on a server in Bern.", False),
+        ("毕业于清华的梅是工程师", False),
         ("Mei was born in 1990 and lives in Paris.", False),
         ("Mei uses a kiln built in 2019.", False),
         ("As of May 2024 the price was $5.", False),
