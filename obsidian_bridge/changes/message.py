@@ -10,6 +10,7 @@ from obsidian_bridge.git.lineage import pair_moves
 from obsidian_bridge.pages.claims.diff import ClaimChange, diff_claims
 from obsidian_bridge.pages.claims.fields import differing
 from obsidian_bridge.pages.model import Claim, Page
+from obsidian_bridge.results.base import camel_case
 
 _SUBJECT_CHARS = 100
 _MOST_DETAILS = 50
@@ -181,7 +182,8 @@ def _describe_claim(change: ClaimChange, title: str) -> str:
     if new.superseded_by and "superseded_by" in names:
         why = f"true until {new.valid_until}" if new.valid_until else "wrong"
         return f"Supersede claim on {title} by {new.superseded_by}, as {why}: {text}"
-    shifts = [f"{n} {_shown(getattr(old, n))} → {_shown(getattr(new, n))}" for n in names if n != "updated"]
+    changed = (name for name in names if name != "updated")
+    shifts = [f"{camel_case(n)} {_shown(getattr(old, n))} → {_shown(getattr(new, n))}" for n in changed]
     return (
         f"Update claim on {title}, {', '.join(shifts)}: {text}"
         if shifts

@@ -3,6 +3,7 @@
 import pytest
 
 from obsidian_bridge import Wiki, WikiError, ops
+from tests.kiln import edit
 
 TEXTS = {
     "a": "Ana never drinks.",
@@ -106,6 +107,22 @@ def test_a_hidden_opponent_is_neither_shown_nor_forgotten(wiki, vault, write, pa
         assert pairs(agent) == ["ab"]
         agent.apply(ops.Dismiss(["a", "b"]))
     assert (pairs(wiki), statuses(wiki, "ab")) == (["ad"], ["contested", "active"])
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_it_ends_when_the_claims_turn_out_to_be_of_different_times(wiki, vault, git, by_hand):
+    wiki.apply(ops.Dispute(["a", "b"]), ops.Dispute(["a", "c"]))
+    wiki.apply(ops.UpdateClaim("a", valid_until="2020"))
+    assert "validUntil none → 2020" in git("log", "-1", "--format=%s")
+    assert pairs(wiki) == ["ab", "ac"]
+    if by_hand:
+        edit(vault / "entities/b.md", " ^b", " [validFrom:: 2022年] ^b")
+        wiki.sync()
+    else:
+        wiki.apply(ops.UpdateClaim("b", valid_from="2022"))
+    assert (pairs(wiki), statuses(wiki)) == (["ac"], ["contested", "active", "contested"])
+    with pytest.raises(WikiError, match="a holds until 2020 and b from 2022"):
+        wiki.apply(ops.Dispute(["a", "b"]))
 
 
 def test_striking_one_through_settles_it(wiki, vault):

@@ -48,6 +48,16 @@ def test_false_alarms_beside_a_real_conflict_cost_no_true_claim(old_claims, wiki
     assert [(pair.a, pair.b) for pair in wiki.lint().contradictions] == [("c0", "c4")]
 
 
+def test_it_changed_asks_until_it_can_read_the_date(old_claims, wiki, press, monkeypatch):
+    wiki.apply(ops.Dispute(["c0", "c1"]))
+    typed = ["a while", "2025年6月"]
+    monkeypatch.setattr(typer, "prompt", lambda *_, **__: typed.pop(0))
+    press("c2q")
+    claims = {claim.id: claim for claim in wiki.get(KILN).claims}
+    assert (claims["c0"].valid_until, claims["c0"].superseded_by) == (claims["c1"].valid_from, "c1")
+    assert claims["c1"].valid_from == "2025-06"
+
+
 def test_no_conflict_also_ends_a_merge_conflict(page, press, found):
     first = {"id": "a", "claim": "It is round.", "status": "contested"}
     page(KILN, first, first | {"id": "b", "claim": "Oak is its fuel.", "conflictsWith": "a"})

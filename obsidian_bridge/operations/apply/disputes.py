@@ -13,7 +13,7 @@ from obsidian_bridge.lint.issues import excerpt
 from obsidian_bridge.operations.apply.claims import replace_claim, same_claim, supersede
 from obsidian_bridge.operations.apply.settling import keep_contested, mark, settle_records
 from obsidian_bridge.ops import Dismiss, Dispute, Resolve
-from obsidian_bridge.pages.claims.validity import check_period
+from obsidian_bridge.pages.claims.validity import check_period, overlap, period_text
 from obsidian_bridge.session.lookup import claims_named, find_claim
 from obsidian_bridge.text.dates import read_partial_date
 
@@ -24,6 +24,9 @@ def dispute(draft: Draft, op: Dispute) -> Target:
         if claim.status == "stale" or claim.superseded_by:
             hint = "Set its status to active first, if it may be true after all."
             raise UsageError("nothing-to-change", f"{claim.id} is stale, so there is no dispute.", hint)
+    if not overlap(a, b):
+        message = f"{a.id} holds {period_text(a)} and {b.id} {period_text(b)}, so there is no dispute."
+        raise UsageError("nothing-to-change", message, "Correct a period first, if one is wrong.")
     if not draft.changes():
         draft.subject = f"Dispute {a.id} and {b.id}"
     draft.write_unchecked(*record_file(*(Party(c.id, on.id, _is_shared(draft, c.id)) for on, c in sides)))

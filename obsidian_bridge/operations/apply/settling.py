@@ -1,4 +1,7 @@
-"""Keeps `contested` true: a claim loses the mark when the last claim that opposed it has gone."""
+"""Keeps `contested` true: a claim loses the mark when the last claim that opposed it has gone.
+
+Two claims that turn out to speak of different times oppose each other no longer.
+"""
 
 from __future__ import annotations
 
@@ -20,6 +23,7 @@ from obsidian_bridge.lint.dispute_records import (
     record_paths,
 )
 from obsidian_bridge.operations.apply.claims import save_claims
+from obsidian_bridge.pages.claims.validity import overlap, period_text
 from obsidian_bridge.pages.merge.conflict_labels import RIVAL_KEY
 from obsidian_bridge.pages.model import Claim, Page
 from obsidian_bridge.results.claims import Status
@@ -59,14 +63,15 @@ def settle_records(draft: Draft, claim_ids: Collection[str] | None, *, gone_coun
             continue
         sides = [side for party in record if (side := locate(party))]
         live = [(page, claim) for page, claim in sides if is_live(claim)]
-        dismissed = len(live) == 2 and _is_dismissed(draft, live[0][1], live[1][1])
-        if (len(live) == 2 and not dismissed) or (len(sides) < 2 and not gone_counts):
+        standing = [claim for _, claim in live]
+        both_hold = len(live) == 2 and (not overlap(*standing) or _is_dismissed(draft, *standing))
+        if (len(live) == 2 and not both_hold) or (len(sides) < 2 and not gone_counts):
             disputed |= {(page.path, claim.id) for page, claim in live}
         elif claim_ids is None or any(party.claim in claim_ids for party in record):
             draft.delete_unchecked(path)
             for page, claim in live:
                 if claim.status == "contested" and not _has_rival(draft, page, claim):
-                    freed[page.path, claim.id] = "active" if dismissed else "resolved"
+                    freed[page.path, claim.id] = "active" if both_hold else "resolved"
     for key, status in freed.items():
         if key not in disputed:
             mark(draft, *key, status)
@@ -81,12 +86,18 @@ def keep_contested(draft: Draft, claim_ids: Collection[str]) -> None:
 
 
 def settle_after_change(draft: Draft) -> None:
-    """Frees the opponents of the contested claims that the draft retracts or makes stale."""
-    losers = []
+    """Frees the opponents of the contested claims that the draft retracts, makes stale or dates anew."""
+    losers, redated = [], set()
     for page in draft.ctx.catalogue.pages(draft.staged_pages):
         now = draft.staged_pages[page.path]
-        live = {claim.id for claim in (now.claims if now else ()) if is_live(claim)}
-        losers += [(page, c) for c in page.claims if c.status == "contested" and c.id not in live]
+        live = {claim.id: claim for claim in (now.claims if now else ()) if is_live(claim)}
+        for claim in (each for each in page.claims if each.status == "contested"):
+            if claim.id not in live:
+                losers.append((page, claim))
+            elif period_text(live[claim.id]) != period_text(claim):
+                redated.add(claim.id)
+    if redated:
+        settle_records(draft, redated, gone_counts=False)
     if losers:
         locate = locator(draft.ctx, draft.staged_pages)
         now_at = [locate(Party(claim.id, page.id)) for page, claim in losers]
@@ -99,7 +110,7 @@ def settle_after_edits(ctx: Context, *, edited: bool) -> str | None:
     """For `sync`: ends the disputes in which the person struck a claim through. Returns the commit."""
 
     def plan(draft: Draft) -> None:
-        draft.subject = "Settle the disputes that have lost a side"
+        draft.subject = "Settle the disputes that are over"
         if record_paths(ctx.vault):
             # A claim on a page that is unreadable, hidden or held back has not been retracted.
             unsure = ctx.policy.hides_any or ctx.catalogue.unreadable_paths() or ctx.repo.dirty_paths()
