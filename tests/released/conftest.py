@@ -1,0 +1,1 @@
+from tests.changes.conftest import device, other, remote  # noqa: F401
