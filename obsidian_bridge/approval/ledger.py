@@ -1,7 +1,8 @@
 """A cache of what the person's commits did to claims, so that an agent's write need not read the history.
 
 It takes in only the commits made since its last use. It holds each wording that the person withdrew,
-and the ids of the claims that they may have ruled on; the history has the last word on those.
+each change that they rejected, and the ids of the claims that they may have ruled on; the history has
+the last word on those.
 """
 
 from __future__ import annotations
@@ -27,6 +28,7 @@ from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.walk import is_listed_page
 
 _CLAIM_TRAILER = re.compile(r"\nWiki-Claim: (.+)")
+_REJECTED_TRAILER = re.compile(r"\nWiki-Rejected: (.+)")
 # Where a page can have claims: its frontmatter, and its block.
 _CLAIM_PARTS = re.compile(rb"\A\W*?---.*?\n---|wiki:claims:start.*wiki:claims:end", re.S | re.I)
 _START, _END = (f"<!-- {CLAIMS}:{edge} -->".encode() for edge in ("start", "end"))
@@ -56,9 +58,10 @@ def withdrawals(changes: Iterable[ClaimChange], path: str, day: str) -> Iterator
 
 
 class Ledger(Database):
-    VERSION = 1
+    VERSION = 2
     SCHEMA = """
     CREATE TABLE touched (anchor TEXT PRIMARY KEY) WITHOUT ROWID;
+    CREATE TABLE rejected (fingerprint TEXT, day TEXT, PRIMARY KEY (fingerprint, day)) WITHOUT ROWID;
     CREATE TABLE withdrawn (text TEXT, claim_id TEXT, path TEXT, how TEXT, day TEXT, size INTEGER);
     CREATE TABLE words (word TEXT, withdrawn INTEGER, PRIMARY KEY (word, withdrawn)) WITHOUT ROWID;
     """
@@ -73,6 +76,11 @@ class Ledger(Database):
 
     def may_have_ruling(self, claim_id: str) -> bool:
         return bool(self._rows("SELECT 1 FROM touched WHERE anchor = ?", [claim_anchor(claim_id)]))
+
+    def rejected_on(self, fingerprint: str) -> str | None:
+        """The last day on which the person rejected a proposal with these effects."""
+        rows = self._rows("SELECT day FROM rejected WHERE fingerprint = ?", [fingerprint])
+        return max((day for (day,) in rows), default=None)
 
     def withdrawn_like(self, text: str) -> list[Withdrawn]:
         """Those that have the most words in common with the text, and of equals the latest first."""
@@ -107,6 +115,7 @@ class Ledger(Database):
             known, commits = None, read_commits(ctx.repo, "HEAD", None)
         persons = list(filter(is_persons, commits))
         touched = {found for commit in persons for found in _CLAIM_TRAILER.findall(commit.message)}
+        rejected = [(found, c.date[:10]) for c in persons for found in _REJECTED_TRAILER.findall(c.message)]
         withdrawn: list[Withdrawn] = []
         if unread := [c for c in persons if c.op == "git" or _CLAIM_TRAILER.search(c.message)]:
             for commit, path, changes in ask_in_full(
@@ -115,9 +124,10 @@ class Ledger(Database):
                 touched.update(change.after.id for change in changes if change.after)
                 withdrawn += withdrawals(changes, path, commit.date[:10])
         with self.transaction():
-            for table in () if known else ("touched", "withdrawn", "words"):
+            for table in () if known else ("touched", "rejected", "withdrawn", "words"):
                 self.db.execute(f"DELETE FROM {table}")
             self.db.executemany("INSERT OR IGNORE INTO touched VALUES (?)", zip(map(claim_anchor, touched)))
+            self.db.executemany("INSERT OR IGNORE INTO rejected VALUES (?, ?)", rejected)
             for each in withdrawn:
                 words = _words(each.text)
                 row = self.db.execute(
@@ -126,6 +136,12 @@ class Ledger(Database):
                 self.db.executemany("INSERT INTO words VALUES (?, ?)", ((w, row.lastrowid) for w in words))
             self.remember("head", commits[0].id)
             self.remember("view", view)
+
+
+def current_ledger(ctx: Context) -> Ledger:
+    ledger = ctx.part(Ledger)
+    ledger.catch_up()
+    return ledger
 
 
 def _words(text: str) -> set[str]:

@@ -8,13 +8,14 @@ from functools import cached_property
 from itertools import chain, islice
 
 from obsidian_bridge.approval.effects import Effects, quoted
-from obsidian_bridge.approval.ledger import Ledger, Withdrawn, withdrawals
+from obsidian_bridge.approval.ledger import Ledger, Withdrawn, current_ledger, withdrawals
 from obsidian_bridge.approval.prose import newly_written, persons_line, prose_lines
-from obsidian_bridge.approval.resemblance import nearness, says_the_same, unlinked
+from obsidian_bridge.approval.resemblance import are_synonyms, nearness, says_the_same, unlinked
 from obsidian_bridge.approval.rulings import Ruling, ask_in_full, is_judged, last_ruling
 from obsidian_bridge.changes.draft import Draft
 from obsidian_bridge.git.lineage import committed_pages, last_commits
 from obsidian_bridge.history.reader import HistoryReader
+from obsidian_bridge.models.embeddings.local import local_model
 from obsidian_bridge.pages.claims.diff import ClaimChange, diff_claims, pair_claims
 from obsidian_bridge.pages.claims.fields import differing
 from obsidian_bridge.pages.merge.conflict_labels import RIVAL_KEY
@@ -108,7 +109,9 @@ class _Check:
     def brought_back(self) -> Iterator[str]:
         for page, change in self._effects.claims:
             old, new = change.before, change.after
-            if new is None or new.status == "stale" or (old and "text" not in self._alters(change)):
+            if new is None or not _ever_holds(new):
+                continue
+            if old and _ever_holds(old) and "text" not in self._alters(change):
                 continue
             for gone in (*self._unsynced_withdrawals, *self._ledger.withdrawn_like(new.text)):
                 if self._returns(gone, new, page):
@@ -120,14 +123,21 @@ class _Check:
 
     def _returns(self, gone: Withdrawn, new: Claim, page: Page) -> bool:
         """Not if it is as near to a claim that stands: the owner's own wording, or one that was moved."""
-        if self._agents.hides(gone.path) or not says_the_same(gone.text, new.text):
+        if self._agents.hides(gone.path) or not says_the_same(gone.text, new.text, self._synonyms):
             return False
         catalogue, near = self._ctx.catalogue, nearness(gone.text, new.text)
         pages = catalogue.pages({gone.path, page.path, *catalogue.paths_with_claim(gone.claim_id)})
         standing = (claim.text for other in pages for claim in other.claims if claim.status != "stale")
         return not any(
-            says_the_same(text, new.text) and nearness(text, new.text) >= near for text in standing
+            says_the_same(text, new.text, self._synonyms) and nearness(text, new.text) >= near
+            for text in standing
         )
+
+    def _synonyms(self, one: str, other: str) -> bool:
+        with self._ctx.optional("Claims that the owner removed were compared by their words only"):
+            model = local_model(self._ctx.settings.search.model)
+            return model is not None and are_synonyms(model, one, other)
+        return False
 
     @cached_property
     def _unsynced_withdrawals(self) -> list[Withdrawn]:
@@ -186,13 +196,16 @@ class _Check:
 
     @cached_property
     def _ledger(self) -> Ledger:
-        ledger = self._ctx.part(Ledger)
-        ledger.catch_up()
-        return ledger
+        return current_ledger(self._ctx)
 
     @cached_property
     def _agents(self) -> Policy:
         return Policy(self._ctx.settings.agents)
+
+
+def _ever_holds(claim: Claim) -> bool:
+    """A stale claim that has an end still answers for its time."""
+    return claim.status != "stale" or bool(claim.valid_until)
 
 
 def _same_claim(last: Page | None, page: Page, claim: Claim) -> Claim | None:

@@ -94,6 +94,7 @@ def _agents_name(ctx: Context, actor: str | None) -> str:
 
 def _check(draft: Draft, value: object, op_names: set[str], dry_run: bool) -> None:
     from obsidian_bridge.approval.effects import Effects
+    from obsidian_bridge.approval.ledger import current_ledger
     from obsidian_bridge.approval.objections import objections
 
     if op_names == {"dispute"}:
@@ -108,6 +109,8 @@ def _check(draft: Draft, value: object, op_names: set[str], dry_run: bool) -> No
     # An outdated file from a cloud drive would pass for the person's edit.
     if not dry_run and (dirty := ctx.repo.dirty_paths(effects.paths)) and mend_outdated(ctx, dirty):
         raise FileChangedError(dirty[0])
+    if day := current_ledger(ctx).rejected_on(effects.fingerprint()):
+        reasons.insert(0, f"The owner rejected the same change on {day}.")
     raise _HeldError(value, effects, reasons)
 
 

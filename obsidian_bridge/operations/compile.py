@@ -10,6 +10,7 @@ from obsidian_bridge.vault.atomic import remove_abandoned
 
 def compile_vault(ctx: Context, *, quick: bool = True) -> CompileResult:
     """`quick` is for when this is a step of another command: see `refresh_dashboards`."""
+    from obsidian_bridge.approval.ledger import current_ledger
     from obsidian_bridge.conflicts.neighbours import file_claims
     from obsidian_bridge.operations.dashboard import refresh_dashboards
     from obsidian_bridge.operations.search import update_search_index
@@ -20,6 +21,9 @@ def compile_vault(ctx: Context, *, quick: bool = True) -> CompileResult:
         update_search_index(ctx)
     with ctx.optional("The index of related claims is behind, and the next write will update it"):
         file_claims(ctx)
+    if ctx.settings.agents.approval != "none" and ctx.repo.exists:
+        with ctx.optional("The owner's rulings were not read, and an agent's next write will read them"):
+            current_ledger(ctx)
     for folder in (ctx.index.cache_dir, ctx.vault.root / "reports"):  # these are written without a journal
         if not folder.is_symlink():
             remove_abandoned(folder)

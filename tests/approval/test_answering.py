@@ -1,6 +1,7 @@
 """`approve` and `reject`."""
 
 import json
+from datetime import date
 
 import pytest
 
@@ -40,6 +41,14 @@ def test_several_are_rejected_in_one_commit(proposal, cli, wiki, agent, git):
     assert cli("apply", "reject", proposal, second).status == 0
     assert "1260" in claims(wiki)["c-heat"].text and not git("ls-files", ".openclaw-wiki/pending")
     assert failure(wiki, ops.Approve(proposal)) == "not-found"
+
+
+def test_a_second_try_says_that_the_first_was_rejected(proposal, agent, wiki):
+    wiki.apply(ops.Reject(proposal))
+    told = f"The owner rejected the same change on {date.today()}."
+    assert told in agent.apply(BACK, reason="Really").warnings[-1]
+    assert wiki.review_queue().proposals[0].held_because[0] == told
+    assert "rejected" not in agent.apply(ops.RetractClaim("c-heat")).warnings[-1]
 
 
 def test_agents_may_not_answer(proposal, agent, wiki):

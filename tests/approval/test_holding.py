@@ -10,6 +10,7 @@ import obsidian_bridge
 from obsidian_bridge import Wiki, ops
 from obsidian_bridge.approval.resemblance import says_the_same
 from tests.kiln import PATH, claims, edit
+from tests.tiny_model import build_tiny_model
 
 OLD = "The kiln fires at 1200 degrees."
 END = "<!-- openclaw:wiki:claims:end -->"
@@ -105,6 +106,28 @@ def test_a_deleted_claim_does_not_come_back(kiln, wiki, agent, synced):
         result = agent.apply(ops.AddClaim(page, "Its door swings open to the left"))
         assert is_held(result) and f"removed on {date.today()}" in result.warnings[-1]
     assert not is_held(agent.apply(ops.AddClaim("Kiln", "The door opens to the right.")))
+
+
+def test_a_deleted_claim_does_not_come_back_by_way_of_stale(kiln, wiki, agent):
+    wiki.apply(ops.RetractClaim("c-heat"))
+    assert is_held(agent.apply(ops.AddClaim("Kiln", OLD, status="stale", valid_until="2024")))
+    stale = agent.apply(ops.AddClaim("Kiln", OLD, status="stale")).claim_id
+    assert is_held(agent.apply(ops.UpdateClaim(stale, status="active")))
+    assert is_held(agent.apply(ops.Resolve(stale, ["c-door"])))
+
+
+def test_a_model_tells_a_synonym_from_another_value(kiln, vault, tmp_path, monkeypatch):
+    monkeypatch.setenv("OBSIDIAN_BRIDGE_MODEL", str(build_tiny_model(tmp_path / "model")))
+    with Wiki(vault) as owner, Wiki(vault, as_agent=True) as agent:
+        owner.apply(ops.RetractClaim(agent.apply(ops.AddClaim("Kiln", "Mira forgot the holiday")).claim_id))
+        assert is_held(agent.apply(ops.AddClaim("Kiln", "Mira forgot the vacation")))
+        for other in ("invoice", "glaze"):  # one that the model knows, and one that it does not
+            assert not is_held(agent.apply(ops.AddClaim("Kiln", f"Mira forgot the {other}")))
+
+
+def test_sync_reads_the_history_so_that_an_agent_need_not(corrected, agent, monkeypatch):
+    monkeypatch.delattr("obsidian_bridge.approval.ledger._claim_changes")
+    assert is_held(agent.apply(ops.AddClaim("Manual", OLD)))
 
 
 @pytest.mark.parametrize("how", ["sync", "plain git", "not yet"])
@@ -258,6 +281,12 @@ def test_no_route_goes_round_the_check():
         ("The kiln fires at 1200 degrees.", "The kiln is fired at 1200 °C.", True),
         ("张伟住在北京", "张伟目前居住在北京。", True),
         ("订单服务使用 Redis 做缓存", "訂單服務的緩存用的是Redis", True),
+        ("Mira lives in Berlin.", "The user lives in Berlin.", True),
+        ("王芳对花生过敏", "她对花生过敏", True),
+        ("王芳对花生过敏", "王芳对海鲜过敏", False),
+        ("张伟在北京工作", "张伟在上海工作", False),
+        ("She sings.", "The user swims.", False),
+        ("It takes 100 requests a second.", "It takes 100 requests a minute.", False),
         ("Mira lives in Berlin.", "Mira lives in Paris.", False),
         ("Mira prefers green tea.", "Jonas prefers green tea.", False),
         ("Mira prefers to drink tea.", "Mira prefers to drink coffee.", False),

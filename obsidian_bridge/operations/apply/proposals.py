@@ -30,6 +30,8 @@ def reject(draft: Draft, op: Reject) -> Target:
     except WikiError:  # this is how an unreadable one is cleared away
         proposal = None
     _close(draft, "Reject", proposal_id, proposal)
+    if proposal:  # so that the agent is told, should it try again
+        draft.trailers.append(("Rejected", proposal.fingerprint))
     return Target()
 
 
