@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 
 import typer
@@ -14,6 +15,7 @@ from obsidian_bridge import ops
 from obsidian_bridge.changes.message import counted
 from obsidian_bridge.cli.terminal import claim_summary, console, harmless
 from obsidian_bridge.errors import WikiError
+from obsidian_bridge.operations.review_questions import confirming, ending
 from obsidian_bridge.results.claims import ClaimInfo
 from obsidian_bridge.results.lint import Cluster, DoubtedClaim, ReviewQueue
 from obsidian_bridge.results.review import ProposalInfo
@@ -101,23 +103,18 @@ class Reviewer:
         self._heading(title, doubted.reason)
         self._show_claim("", claim)
         key = self._ask(_CLAIM_CHOICES)
-        # A quote that its source has lost would bring the claim back at once.
-        quote = "" if doubted.code == "quote-not-in-source" else None
-        status = "active" if claim.status in ("contested", "stale") else None
+        confirmed = confirming(doubted)
         if key == "t":
-            outcome = "Dated today." if quote is None else "Dated today, without the quote."
-            self._apply([ops.UpdateClaim(name, confirm=True, status=status, quote=quote)], [claim], outcome)
+            outcome = "Dated today." if confirmed.quote is None else "Dated today, without the quote."
+            self._apply([confirmed], [claim], outcome)
         elif key == "f":
-            end = max(date.today().isoformat(), claim.valid_from or "")
-            ended = ops.UpdateClaim(name, confirm=True, status="stale", valid_until=end)
-            self._apply([ended], [claim], "Marked stale.")
+            self._apply([ending(claim, date.today())], [claim], "Marked stale.")
         elif key == "r":
             self._apply([ops.RetractClaim(name)], [claim], "Retracted.")
         elif key == "e" and (
             text := typer.prompt("New text (empty to skip)", "", show_default=False).strip()
         ):
-            reworded = ops.UpdateClaim(name, text, confirm=True, status=status, quote=quote)
-            self._apply([reworded], [claim], "Reworded.")
+            self._apply([replace(confirmed, text=text)], [claim], "Reworded.")
 
     def _apply(self, decision: Sequence[ops.Op], seen: list[ClaimInfo], outcome: str) -> bool:
         """Whether it landed. An agent may have reworded a claim while the person was reading it."""

@@ -9,6 +9,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from datetime import date
 
 from obsidian_bridge import ops
 from obsidian_bridge.index.catalogue import PlacedClaim
@@ -102,17 +103,23 @@ def _on_dispute(ctx: Context, a: ClaimInfo, b: ClaimInfo, disputed: Counter[str]
     return Question(_dispute_key(a, b), title, details, answers, [a.page_path, b.page_path])
 
 
-def _on_claim(ctx: Context, doubted: DoubtedClaim) -> Question:
-    claim, name = doubted.claim, _reference(doubted.claim)
+def confirming(doubted: DoubtedClaim) -> ops.UpdateClaim:
     # A quote that its source has lost would bring the claim back at once.
     quote = "" if doubted.code == "quote-not-in-source" else None
-    status = "active" if claim.status in ("contested", "stale") else None
-    confirm = ops.UpdateClaim(name, confirm=True, status=status, quote=quote)
-    end = max(ctx.today().isoformat(), claim.valid_from or "")
-    ended = ops.UpdateClaim(name, confirm=True, status="stale", valid_until=end)
+    status = "active" if doubted.claim.status in ("contested", "stale") else None
+    return ops.UpdateClaim(_reference(doubted.claim), confirm=True, status=status, quote=quote)
+
+
+def ending(claim: ClaimInfo, today: date) -> ops.UpdateClaim:
+    end = max(today.isoformat(), claim.valid_from or "")
+    return ops.UpdateClaim(_reference(claim), confirm=True, status="stale", valid_until=end)
+
+
+def _on_claim(ctx: Context, doubted: DoubtedClaim) -> Question:
+    claim, name = doubted.claim, _reference(doubted.claim)
     answers = {
-        "true": Answer("Still true", [confirm], {name: "holds"}),
-        "changed": Answer("It changed: no longer true", [ended], {name: "ends"}),
+        "true": Answer("Still true", [confirming(doubted)], {name: "holds"}),
+        "changed": Answer("It changed: no longer true", [ending(claim, ctx.today())], {name: "ends"}),
         "retract": Answer("It was wrong: retract it", [ops.RetractClaim(name)], {name: "ends"}),
     }
     key = f"c-{_hash(claim, claim.updated, claim.status)}"
