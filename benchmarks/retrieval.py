@@ -24,7 +24,7 @@ from statistics import mean
 from benchmarks.peers import OpenClaw, Qmd
 from benchmarks.retrieval_sets import SETS, Collection, Question, RetrievalSet
 from obsidian_bridge import Wiki
-from obsidian_bridge.config.search import SearchSettings
+from obsidian_bridge.config.settings import SearchSettings
 from obsidian_bridge.models import hub
 from obsidian_bridge.results.progress import silent
 from obsidian_bridge.search.rerank import RERANKER_FILES

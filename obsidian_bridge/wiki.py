@@ -18,8 +18,7 @@ from obsidian_bridge.vault.settings_files import find_vault
 if TYPE_CHECKING:
     import threading
 
-    from obsidian_bridge.config.search import Corpus
-    from obsidian_bridge.config.settings import VaultMode
+    from obsidian_bridge.config.settings import Corpus, VaultMode
     from obsidian_bridge.errors import WikiError
     from obsidian_bridge.operations.dream import DreamResult, ExplainResult, UndoResult
     from obsidian_bridge.operations.idle_judging import IdleJudging

@@ -16,14 +16,14 @@ from obsidian_bridge.pages.claims.fields import differing
 from obsidian_bridge.pages.model import Claim, Page
 from obsidian_bridge.pages.parse import parse_page
 from obsidian_bridge.results.base import camel_case
+from obsidian_bridge.text.excerpts import excerpt
 from obsidian_bridge.vault.walk import is_listed_page
 
 _QUOTED_CHARS = 300
 
 
 def quoted(text: str, length: int = _QUOTED_CHARS) -> str:
-    text = " ".join(text.split())
-    return f"“{text if len(text) <= length else text[: length - 1] + '…'}”"
+    return f"“{excerpt(text, length)}”"
 
 
 class Effects:

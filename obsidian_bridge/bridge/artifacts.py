@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from obsidian_bridge.bridge.events import event_logs, read_log, render_events
-from obsidian_bridge.config.memory import BridgeSettings
+from obsidian_bridge.config.settings import BridgeSettings
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.imports.source import hash_of
 from obsidian_bridge.memory.corpus import memory_index

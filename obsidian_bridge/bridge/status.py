@@ -11,6 +11,7 @@ from obsidian_bridge.bridge.pages import WORKSPACE_KEY, Mirrors, bridge_pages, k
 from obsidian_bridge.memory.workspace import Workspace
 from obsidian_bridge.results.status import BridgeStatus
 from obsidian_bridge.session.context import Context
+from obsidian_bridge.text.excerpts import some_of
 
 _PRUNE = "The pages are kept; `bridge import --prune --dry-run` lists those that pruning would remove."
 
@@ -74,5 +75,4 @@ def _is_file_in(root: Path, path: str) -> bool:
 
 
 def _unreachable(paths: list[str]) -> str:
-    names = ", ".join(paths[:3]) + (f" and {len(paths) - 3} more" if len(paths) > 3 else "")
-    return f"Mirrored memory is unreachable: {names}."
+    return f"Mirrored memory is unreachable: {some_of(paths)}."

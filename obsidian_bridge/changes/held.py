@@ -17,6 +17,7 @@ from obsidian_bridge.errors import UsageError, WikiError
 from obsidian_bridge.git import trees
 from obsidian_bridge.results.sync import Held, HeldReason
 from obsidian_bridge.session.context import Context
+from obsidian_bridge.text.excerpts import some_of
 from obsidian_bridge.vault.atomic import read_if_present, swap
 from obsidian_bridge.vault.cloud_drives import OWN_FILES, is_evicted
 
@@ -55,7 +56,7 @@ def explained(ctx: Context, held: Sequence[Held]) -> list[tuple[str, str]]:
     for reason, paths in by_reason.items():
         cause, hint = _EXPLANATIONS[reason]
         cause = cause.format(limit=ctx.settings.sync.max_file_mb)
-        message = f"Held back from Git, as {cause}: {_some(paths)}."
+        message = f"Held back from Git, as {cause}: {some_of(paths, _MOST_NAMED)}."
         notices.append((message, hint.format(allow=_allow_command(paths, reason, held))))
     return notices
 
@@ -64,7 +65,7 @@ def report(ctx: Context, gate: Gate | None = None) -> list[Held]:
     """What is held now, with a warning for each reason, and one for conflict copies."""
     if copies := ctx.catalogue.conflict_copies():
         hint = "Their claims do not count. Carry what you need into the originals, and delete them."
-        ctx.warn(f"A sync program left conflict copies: {_some(copies)}. {hint}")
+        ctx.warn(f"A sync program left conflict copies: {some_of(copies, _MOST_NAMED)}. {hint}")
     held = (gate or Gate(ctx)).listed()
     for message, hint in explained(ctx, held):
         ctx.warn(f"{message} {hint}")
@@ -155,11 +156,6 @@ def vault_paths(ctx: Context, names: Collection[str]) -> list[str]:
         # macOS completes a name decomposed, and its Git reports it composed.
         paths.append(unicodedata.normalize("NFC", path) if sys.platform == "darwin" else path)
     return paths
-
-
-def _some(paths: list[str]) -> str:
-    more = f" and {len(paths) - _MOST_NAMED} more" if paths[_MOST_NAMED:] else ""
-    return ", ".join(paths[:_MOST_NAMED]) + more
 
 
 def _allow_command(paths: list[str], reason: HeldReason, held: Sequence[Held]) -> str:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from rich.text import Text
 
 from obsidian_bridge.pages.claims.validity import period_text
+from obsidian_bridge.text.excerpts import excerpt
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -137,7 +138,7 @@ def _value(name: str, value: Any) -> str:
     text = ", ".join(
         item if isinstance(item, str) else json.dumps(item, ensure_ascii=False) for item in items
     )
-    return text[: _LONGEST_VALUE - 1] + "…" if len(text) > _LONGEST_VALUE else text or "none"
+    return excerpt(text, _LONGEST_VALUE) or "none"
 
 
 def _print_rows(out: Console, rows: list[_Row], indent: int) -> None:

@@ -1,22 +1,21 @@
-"""Every setting with its default. Files spell the names in camelCase."""
+"""Every setting with its default. Files spell the names in camelCase.
+
+A setting is the device's unless it is `shared`, as the vault's own file arrives by `git pull`.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
 from typing import Literal
 
-from obsidian_bridge.config.dreaming import DreamingSettings
-from obsidian_bridge.config.fields import shared
-from obsidian_bridge.config.lint import LintSettings
-from obsidian_bridge.config.memory import BridgeSettings
-from obsidian_bridge.config.search import SearchSettings
-from obsidian_bridge.config.services import EmbeddingSettings, HonchoSettings, QmdSettings
-from obsidian_bridge.config.sync import SyncSettings
+from obsidian_bridge.config.fields import bounded, shared
 from obsidian_bridge.pages.model import ClaimShape, RenderMode, Style
 
 FORMAT_VERSION = 1
 
 VaultMode = Literal["isolated", "bridge"]
+Backend = Literal["builtin", "qmd", "honcho"]
+Corpus = Literal["wiki", "memory", "all"]
 
 
 @dataclass(frozen=True)
@@ -62,6 +61,90 @@ class AgentSettings:
     approval: Literal["corrections", "all", "none"] = shared("corrections")
     ingest_folders: tuple[str, ...] = ()
     ingest_urls: bool = False
+
+
+@dataclass(frozen=True)
+class SearchSettings:
+    backend: Backend = shared("builtin", only=("builtin",))
+    corpus: Corpus = shared("wiki", only=("wiki",))
+    freshness_weight: float = shared(0.3, ge=0, le=1)
+    model: str = "minishlab/potion-base-8M"  # a hub name, a folder, or `none`
+    rerank: bool = False
+    reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"  # a hub name or a folder
+
+
+@dataclass(frozen=True)
+class EmbeddingSettings:
+    """With a hosted provider, what is unset takes that provider's default."""
+
+    provider: Literal["local", "openai", "gemini", "voyage", "mistral"] = "local"
+    model: str | None = None
+    url: str | None = None
+    dimensions: int | None = bounded(None, ge=1)
+    key_variable: str | None = None  # the name of the environment variable, never the key
+
+
+@dataclass(frozen=True)
+class QmdSettings:
+    command: str = "qmd"
+    mode: Literal["auto", "keyword", "hybrid"] = "auto"  # auto: hybrid once QMD has its models
+    folders: tuple[str, ...] = ()  # outside the vault, searched along with it
+
+
+@dataclass(frozen=True)
+class HonchoSettings:
+    url: str | None = None  # else HONCHO_URL, else the hosted service
+    workspace: str | None = None  # else HONCHO_WORKSPACE_ID, else `obsidian-bridge`
+    reasoning: bool = False  # let Honcho's language models draw conclusions from the pages
+
+
+@dataclass(frozen=True)
+class LintSettings:
+    contradiction_clustering: bool = shared(True)
+    staleness_threshold_days: int = shared(30, ge=1)
+    # A judge loads a model or calls an endpoint, so only the device can choose one.
+    judge: Literal["auto", "rules", "nli", "chat"] = "auto"
+    judge_model: str | None = None
+    judge_url: str | None = None
+    judge_key_variable: str | None = None  # the name of the environment variable, never the key
+    judge_seconds: float = bounded(20.0, ge=0)  # in one lint; the rest wait in the queue
+    judge_when_idle: bool = True  # in a server and `sync --watch`
+    judge_max_pairs: int = bounded(1000, ge=1)  # asked in one run; the rest wait for the next
+
+
+@dataclass(frozen=True)
+class BridgeSettings:
+    workspace: str = "~/.openclaw/workspace"
+    name: str | None = None  # what its pages are named after; by default, the folder and this device
+    enabled: bool = True  # `vaultMode: bridge` is the switch; OpenClaw's files can veto it here
+    read_memory_artifacts: bool = True
+    index_memory_root: bool = True
+    index_daily_notes: bool = True
+    index_dream_reports: bool = True
+    follow_memory_events: bool = True
+
+
+@dataclass(frozen=True)
+class DreamingSettings:
+    enabled: bool = False  # the daily run of `sync --watch`; `dream` itself needs no setting
+    min_score: float = bounded(0.55, ge=0, le=1)
+    min_recall_count: int = bounded(3, ge=1)
+    min_unique_queries: int = bounded(3, ge=1)
+    min_recall_days: int = bounded(1, ge=1)
+    recency_half_life_days: float = bounded(14.0, gt=0)
+    max_age_days: int = bounded(90, ge=1, le=36_500)  # older recalls are forgotten
+    max_memory_chars: int = bounded(10_000, ge=1)
+    write_claims: bool = False
+    trust_unmarked_turns: bool = False  # older transcripts do not say whether the owner is speaking
+
+
+@dataclass(frozen=True)
+class SyncSettings:
+    remote: str | None = None  # a remote's name or URL; unset, the branch's upstream is used
+    timeout_seconds: float = bounded(120.0, gt=0)  # for one fetch or push
+    quiet_seconds: float = shared(10.0, gt=0)  # `--watch` waits this long after the last edit
+    interval_seconds: float = shared(60.0, ge=1)  # and pulls this often
+    max_file_mb: float = shared(50.0, gt=0)  # a larger file is held back, unless Git LFS takes it
 
 
 @dataclass(frozen=True)

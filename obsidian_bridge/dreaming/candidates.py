@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from statistics import fmean
 
-from obsidian_bridge.config.dreaming import DreamingSettings
+from obsidian_bridge.config.settings import DreamingSettings
 from obsidian_bridge.dreaming.facts import Fact, first_sentence
 from obsidian_bridge.dreaming.recall_matching import RecallMatch
 from obsidian_bridge.dreaming.sameness import Likenesses, covers

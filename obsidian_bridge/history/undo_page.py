@@ -19,6 +19,7 @@ from obsidian_bridge.pages.frontmatter import find_fence, read_frontmatter, writ
 from obsidian_bridge.pages.model import Claim, Page, Style, fold_key
 from obsidian_bridge.pages.parse import parse_page
 from obsidian_bridge.pages.yaml.edit import rewrite_frontmatter
+from obsidian_bridge.text.excerpts import excerpt
 
 _ABSENT: Any = object()
 _EDIT_DATE = re.compile(r"\bupdated(?:At)?::? \S+")
@@ -188,4 +189,4 @@ def _as_list(value: Any) -> list[Any]:
 
 def _shown(value: Any) -> str:
     text = ", ".join(map(str, _as_list(value)))
-    return f"`{text[:79]}…`" if len(text) > 80 else f"`{text}`" if text else "nothing"
+    return f"`{excerpt(text, 80)}`" if text else "nothing"

@@ -9,6 +9,7 @@ from datetime import datetime
 from typing import Any
 
 from obsidian_bridge.pages.model import Kind
+from obsidian_bridge.text.excerpts import excerpt
 
 _TITLE_CHARS = 200
 _JOINERS = "\u200c\u200d"  # emoji and Persian are spelled with them
@@ -34,8 +35,9 @@ class Source:
 
 def short_title(words: str) -> str:
     """On one line, and of a length that a list can show."""
-    title = " ".join("".join(c if c.isprintable() or c in _JOINERS else " " for c in words[:1000]).split())
-    return title if len(title) <= _TITLE_CHARS else f"{title[: _TITLE_CHARS - 1]}…"
+    return excerpt(
+        "".join(c if c.isprintable() or c in _JOINERS else " " for c in words[:1000]), _TITLE_CHARS
+    )
 
 
 def hash_of(content: bytes | str) -> str:

@@ -11,11 +11,12 @@ from obsidian_bridge.lint.disputes import ClaimKey, OpenConflicts, Pair
 from obsidian_bridge.lint.drift import drift_issues
 from obsidian_bridge.lint.examine import key_line
 from obsidian_bridge.lint.facts import Held
-from obsidian_bridge.lint.issues import excerpt, in_order, issue
+from obsidian_bridge.lint.issues import in_order, issue
 from obsidian_bridge.lint.store import VaultFacts
 from obsidian_bridge.pages.names import portability_problem
 from obsidian_bridge.results.lint import Issue
 from obsidian_bridge.session.context import Context
+from obsidian_bridge.text.excerpts import excerpt
 from obsidian_bridge.vault.conflict_copies import is_conflict_copy
 
 

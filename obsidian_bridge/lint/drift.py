@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from obsidian_bridge.git.lineage import page_versions
 from obsidian_bridge.lint.cache import CacheFile
 from obsidian_bridge.lint.facts import PageFacts
-from obsidian_bridge.lint.issues import excerpt, issue
+from obsidian_bridge.lint.issues import issue
 from obsidian_bridge.lint.prose import prose_checksum
 from obsidian_bridge.lint.store import VaultFacts
 from obsidian_bridge.results.lint import Issue
 from obsidian_bridge.session.context import Context
+from obsidian_bridge.text.excerpts import excerpt
 
 _BLOBS_AT_ONCE = 200
 

@@ -9,7 +9,6 @@ from zlib import crc32
 
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.lint.facts import LOW_CONFIDENCE, ClaimFacts, Finding, PageFacts, Provenance, mappings
-from obsidian_bridge.lint.issues import excerpt, some_of
 from obsidian_bridge.lint.links import link_findings, offered_mend
 from obsidian_bridge.lint.prose import holds_quote, prose_checksum
 from obsidian_bridge.lint.vault_view import VaultView
@@ -19,6 +18,7 @@ from obsidian_bridge.pages.model import FOLDERS, Claim, Page, fold_key
 from obsidian_bridge.pages.names import kind_of
 from obsidian_bridge.pages.resolve import is_url, source_target
 from obsidian_bridge.text.dates import read_date
+from obsidian_bridge.text.excerpts import excerpt, some_of
 
 _DIRECTORY_KEYS = {
     fold_key(key): key

@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from obsidian_bridge.lint.facts import Finding
-from obsidian_bridge.lint.issues import excerpt, some_of
 from obsidian_bridge.lint.vault_view import VaultView
 from obsidian_bridge.pages import blocks
 from obsidian_bridge.pages.model import Link, Page
 from obsidian_bridge.pages.names import stem_of, without_extension
 from obsidian_bridge.pages.resolve import format_link, has_fragment, link_name, source_target
+from obsidian_bridge.text.excerpts import excerpt, some_of
 
 _PLACEHOLDER = re.compile(r"\{\{|<%")  # of Obsidian's templates, and of Templater's
 _MOST_COMPARED_HEADINGS = 100

@@ -11,10 +11,10 @@ from contextlib import suppress
 from obsidian_bridge.git import work_tree
 from obsidian_bridge.git.remote import find_upstream
 from obsidian_bridge.git.repo import nul_split
-from obsidian_bridge.lint.issues import some_of
 from obsidian_bridge.session.context import Context
 from obsidian_bridge.text import limits
 from obsidian_bridge.text.credentials import is_credential_file, live_credentials
+from obsidian_bridge.text.excerpts import some_of
 from obsidian_bridge.vault.cloud_drives import OWN_FILES, drive_of
 
 _BYTES_AT_ONCE = 20_000_000

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from obsidian_bridge.config.search import Corpus
+from obsidian_bridge.config.settings import Corpus
 from obsidian_bridge.errors import NotFoundError, UsageError, WikiError
 from obsidian_bridge.index.catalogue import PlacedClaim
 from obsidian_bridge.pages.claims.validity import days_held, is_current

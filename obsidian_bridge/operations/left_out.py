@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from obsidian_bridge.lint.issues import some_of
 from obsidian_bridge.session.context import Context
+from obsidian_bridge.text.excerpts import some_of
 
 SYMLINK_HINT = "Nothing is read through a symlink: move the notes into the vault, or `ingest` them."
 

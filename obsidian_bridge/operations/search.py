@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar, get_args
 
-from obsidian_bridge.config.search import Backend, Corpus
+from obsidian_bridge.config.settings import Backend, Corpus
 from obsidian_bridge.errors import UsageError, WikiError
 from obsidian_bridge.index.index import Index
 from obsidian_bridge.results.search import Mode, SearchFilters, SearchHit, SearchResults, SearchStatus
@@ -41,7 +41,7 @@ class _Engines:
         return self._engines[index]
 
     def backend(self, name: Backend) -> SearchBackend:
-        from obsidian_bridge.search.backends.registry import open_backend
+        from obsidian_bridge.search.backend import open_backend
 
         if name not in self._backends:
             self._backends[name] = open_backend(self._ctx, name)

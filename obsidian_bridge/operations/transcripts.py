@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from obsidian_bridge.config.memory import BridgeSettings
+from obsidian_bridge.config.settings import BridgeSettings
 from obsidian_bridge.dreaming.files import edit, read_text, require_workspace, writing_memory
 from obsidian_bridge.dreaming.session_notes import missing_turns, note_path, with_turns
 from obsidian_bridge.dreaming.transcripts.jsonl import Cursor, Reading, read_transcript

@@ -8,10 +8,10 @@ from string import Template
 from typing import TypeVar
 
 from obsidian_bridge.lint.facts import Held, PageFacts
-from obsidian_bridge.lint.issues import excerpt
 from obsidian_bridge.lint.store import VaultFacts
 from obsidian_bridge.pages.model import RenderMode
 from obsidian_bridge.pages.resolve import format_link
+from obsidian_bridge.text.excerpts import excerpt
 from obsidian_bridge.vault.assets import asset_dir
 
 T = TypeVar("T")

@@ -9,6 +9,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from obsidian_bridge.session.context import Context
+
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
@@ -34,3 +36,14 @@ class SearchBackend(Protocol):
         """The best matches, best first. A page may come more than once; its best entry counts."""
 
     def close(self) -> None: ...
+
+
+def open_backend(ctx: Context, name: str) -> SearchBackend:
+    if name == "qmd":
+        from obsidian_bridge.search.backends.qmd import QmdBackend
+
+        return QmdBackend(ctx)
+
+    from obsidian_bridge.search.backends.honcho import HonchoBackend
+
+    return HonchoBackend(ctx)

@@ -19,6 +19,7 @@ from obsidian_bridge.obsidian.exclusions import Exclusions, exclusions_signature
 from obsidian_bridge.pages import review_note
 from obsidian_bridge.pages.model import Page
 from obsidian_bridge.results.progress import Progress, silent
+from obsidian_bridge.text.excerpts import some_of
 from obsidian_bridge.vault.folder import Vault
 from obsidian_bridge.vault.policy import Policy
 from obsidian_bridge.vault.settings_files import load_settings, settings_signature
@@ -104,8 +105,7 @@ class Context:
 
     def warn_of_unreadable_pages(self) -> None:
         if paths := self.catalogue.unreadable_paths():
-            names = ", ".join(paths[:3]) + (f" and {len(paths) - 3} more" if len(paths) > 3 else "")
-            self.warn(f"Skipped, wholly or in part, as unreadable: {names}. `lint` gives the cause.")
+            self.warn(f"Skipped, wholly or in part, as unreadable: {some_of(paths)}. `lint` gives the cause.")
 
     def has_review_note(self) -> bool:
         file = self.vault.root / review_note.PATH

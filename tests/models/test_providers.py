@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from obsidian_bridge.config.services import EmbeddingSettings
+from obsidian_bridge.config.settings import EmbeddingSettings
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.models.embeddings.hosted.apis import APIS
 from obsidian_bridge.models.embeddings.hosted.providers import open_provider

@@ -25,6 +25,7 @@ from obsidian_bridge.results.apply import ApplyResult, Dangling, Step, WriteConf
 from obsidian_bridge.session.claim_info import claim_info
 from obsidian_bridge.session.context import Context
 from obsidian_bridge.text.credentials import live_credentials
+from obsidian_bridge.text.excerpts import some_of
 from obsidian_bridge.text.runnable import disarm_all
 
 _MOST_CHECKED_CLAIMS = 200
@@ -198,8 +199,7 @@ def _claims_changed(pages: Sequence[PageChange]) -> list[tuple[Page, Claim | Non
 
 def _warn_of_dangling(ctx: Context, found: Sequence[Dangling]) -> None:
     if paths := list(dict.fromkeys(each.path for each in found)):
-        more = f" and {len(paths) - 10:,} more" if paths[10:] else ""
-        ctx.warn(f"Links or citations are left dangling in {', '.join(paths[:10])}{more}.")
+        ctx.warn(f"Links or citations are left dangling in {some_of(paths, 10)}.")
 
 
 def _written_claims(ctx: Context, applied: Applied[list[Target]]) -> list[PlacedClaim]:

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from obsidian_bridge.changes.draft import Draft
-from obsidian_bridge.lint.issues import excerpt
 from obsidian_bridge.lint.prose import holds_quote, quotable_words
 from obsidian_bridge.operations.apply.link_mending import staged_resolver
 from obsidian_bridge.pages.model import Claim, Page
 from obsidian_bridge.pages.resolve import is_url, link_name
 from obsidian_bridge.results.apply import Dangling
+from obsidian_bridge.text.excerpts import excerpt
 
 
 def check_citations(draft: Draft, claims: Iterable[tuple[Page, Claim | None, Claim]]) -> None:

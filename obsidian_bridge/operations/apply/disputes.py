@@ -9,13 +9,13 @@ from obsidian_bridge.changes.draft import Draft, Target
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.lint.dismissals import dismissal_path, dismissal_text
 from obsidian_bridge.lint.dispute_records import Located, Party, record_file
-from obsidian_bridge.lint.issues import excerpt
 from obsidian_bridge.operations.apply.claims import replace_claim, same_claim, supersede
 from obsidian_bridge.operations.apply.settling import keep_contested, mark, settle_records
 from obsidian_bridge.ops import Dismiss, Dispute, Resolve
 from obsidian_bridge.pages.claims.validity import check_period, overlap, period_text
 from obsidian_bridge.session.lookup import claims_named, find_claim
 from obsidian_bridge.text.dates import read_partial_date
+from obsidian_bridge.text.excerpts import excerpt
 
 
 def dispute(draft: Draft, op: Dispute) -> Target:

@@ -9,7 +9,6 @@ from typing import Any
 
 from obsidian_bridge.changes.draft import Draft, Target
 from obsidian_bridge.errors import UsageError, WikiError
-from obsidian_bridge.lint.issues import excerpt
 from obsidian_bridge.operations.apply.link_mending import Move, mend_others, pages_that_may_link
 from obsidian_bridge.operations.apply.moving_claims import move_claims
 from obsidian_bridge.ops import MergePages
@@ -19,6 +18,7 @@ from obsidian_bridge.pages.model import Page, fold_key
 from obsidian_bridge.pages.parse import parse_page
 from obsidian_bridge.pages.prose import append_prose, loose_prose
 from obsidian_bridge.pages.resolve import has_fragment
+from obsidian_bridge.text.excerpts import excerpt
 
 # What names and dates the page that goes.
 _DROPPED = {"id", "title", "pagetype", "updated", "updatedat", "aliases", "alias"}

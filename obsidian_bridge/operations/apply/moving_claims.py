@@ -9,7 +9,6 @@ from obsidian_bridge.changes.draft import Draft, Target
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.lint.dismissals import dismissal_path, dismissal_text, dismissed_with
 from obsidian_bridge.lint.dispute_records import Party, record_file
-from obsidian_bridge.lint.issues import excerpt
 from obsidian_bridge.operations.apply.claims import save_claims
 from obsidian_bridge.operations.apply.link_mending import Move, staged_resolver
 from obsidian_bridge.operations.apply.settling import staged_records
@@ -21,6 +20,7 @@ from obsidian_bridge.pages.parse import parse_page
 from obsidian_bridge.pages.relink import repoint
 from obsidian_bridge.pages.resolve import link_target
 from obsidian_bridge.session.lookup import claims_named, split_reference
+from obsidian_bridge.text.excerpts import excerpt
 
 
 def move_claim(draft: Draft, op: MoveClaim) -> Target:

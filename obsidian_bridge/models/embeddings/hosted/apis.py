@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
-from obsidian_bridge.config.services import EmbeddingSettings
+from obsidian_bridge.config.settings import EmbeddingSettings
 from obsidian_bridge.models.embeddings.provider import Role
 
 

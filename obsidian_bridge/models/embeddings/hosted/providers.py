@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from obsidian_bridge.config.services import EmbeddingSettings
+from obsidian_bridge.config.settings import EmbeddingSettings
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.models.embeddings.hosted.apis import APIS, Api
 from obsidian_bridge.models.embeddings.provider import Provider, Role
