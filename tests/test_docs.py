@@ -1,6 +1,7 @@
 """The manual keeps up with the code."""
 
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,15 @@ def test_the_command_reference_is_current():
 def test_every_setting_is_documented():
     manual = "".join(PAGES.values())
     assert [name for name, _, _ in setting_defaults() if f"`{name}" not in manual] == []
+
+
+def test_the_map_shows_the_enforced_layers():
+    layers = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["importlinter"]["contracts"][
+        0
+    ]
+    table = PAGES[ROOT / "docs/architecture.md"].partition("\n## ")[0]
+    rows = [re.findall(r"\w+", cell) for cell in re.findall(r"^\| (`.*?) \|", table, re.MULTILINE)]
+    assert rows == [re.findall(r"\w+", layer) for layer in layers["layers"] if layer != "__main__"]
 
 
 @pytest.mark.parametrize("file", PAGES, ids=lambda file: file.name)
