@@ -75,7 +75,7 @@ def _on_proposal(proposal: ProposalInfo) -> Question:
         details.append("More, which `obsidian-bridge review` shows")
     details = [f"Change: {line}" for line in details]
     details += [f"Its reason: {plain(proposal.reason)}"] if proposal.reason else []
-    details += [f"Why you are asked: {plain(why, _LINE_CHARS)}" for why in proposal.held_because[:2]]
+    details += [f"Why you are asked: {plain(why, _LINE_CHARS)}" for why in proposal.held_because[:1]]
     answers = {
         "approve": Answer("Approve", [ops.Approve(proposal.id)], dict.fromkeys(proposal.claims, proposal.id)),
         "reject": Answer("Reject", [ops.Reject(proposal.id)]),
