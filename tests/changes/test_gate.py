@@ -10,6 +10,7 @@ import pytest
 
 from obsidian_bridge import Wiki, WikiError
 from tests.kiln import PATH
+from tests.shell import require_shell
 
 # Made here, so that no scanner takes this file for a leak.
 KEY = "ghp_" + "".join(random.Random(1).choices(string.ascii_letters + string.digits, k=36))
@@ -147,6 +148,7 @@ def test_half_a_move_is_not_committed(wiki, kiln, write, git):
 
 
 def test_git_lfs_takes_a_big_file_only_where_it_is_installed(wiki, write, git):
+    require_shell()
     write(".openclaw-wiki/config.yaml", "formatVersion: 1\nsync:\n  maxFileMb: 0.01\n")
     write(".gitattributes", "*.mp4 filter=lfs\n")
     write("film.mp4", b"\0" * 20_000)

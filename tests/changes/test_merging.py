@@ -2,6 +2,7 @@ import pytest
 
 from obsidian_bridge import ops
 from tests.kiln import PATH, claims, edit
+from tests.shell import require_shell
 
 
 @pytest.fixture
@@ -103,6 +104,7 @@ def test_reports_and_caches_never_conflict(wiki, other, meet):
 
 
 def test_plain_git_pull_uses_the_merge_driver(wiki, other, git):
+    require_shell()
     other.apply(ops.AddClaim("Kiln", "It is round."))
     other.sync()
     wiki.apply(ops.AddClaim("Kiln", "It burns oak."))

@@ -10,9 +10,11 @@ import pytest
 from obsidian_bridge import Wiki, WikiError, ops
 from tests.git.test_git import hook
 from tests.kiln import PATH, claims, edit
+from tests.shell import require_shell
 
 
 def test_a_rejected_push_is_reported_everywhere_until_it_succeeds(cli, wiki, remote):
+    require_shell()
     refusal = remote / "hooks/pre-receive"
     refusal.write_text("#!/bin/sh\necho closed for the night >&2\nexit 1\n", encoding="utf-8")
     refusal.chmod(0o755)
@@ -146,6 +148,7 @@ def test_watch_waits_out_typing_pulls_and_survives_errors(vault, other, remote, 
     assert len(git("log", "--oneline", "--", "note.md").splitlines()) <= 2  # one may meet a sync under way
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="SIGTERM kills at once there")
 def test_watch_ends_cleanly_on_a_signal(vault):
     command = [sys.executable, "-m", "obsidian_bridge", "--vault", vault, "sync", "--watch", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:

@@ -12,7 +12,8 @@ from obsidian_bridge.pages.parse import parse_page
 API_PAGE = (Path(__file__).parents[2] / "docs/python-api.md").read_text(encoding="utf-8")
 
 
-def test_every_client_gets_the_same_command(tmp_path, capsys):
+def test_every_client_gets_the_same_command(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("shellingham.detect_shell", lambda: ("bash", "bash"))  # on Windows too
     vault = tmp_path / "Ada's 笔记; $HOME"
     assert run(["--vault", str(vault), "connect", "--read-only", "--json"]) == 0
     reply = json.loads(capsys.readouterr().out)

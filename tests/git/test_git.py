@@ -8,11 +8,13 @@ import pytest
 from obsidian_bridge import Wiki, WikiError, ops
 from obsidian_bridge.git import runner
 from tests.kiln import claims, edit
+from tests.shell import require_shell
 
 ADD = ops.AddClaim("Kiln", "It burns oak.")
 
 
 def hook(vault, name, script):
+    require_shell()
     file = vault / ".git/hooks" / name
     file.parent.mkdir(exist_ok=True)
     file.write_text(f"#!/bin/sh\n{script}\n", encoding="utf-8")
@@ -70,6 +72,7 @@ def test_an_ignored_page_is_written_but_not_committed(wiki, write, git, vault):
 
 
 def test_clean_filters_run(wiki, write, git):
+    require_shell()
     git("config", "filter.mask.clean", "sed s/hunter2/XXX/")
     write(".gitattributes", "*.md filter=mask\n")
     wiki.apply(ops.CreatePage("entity", "Wheel", "hunter2"))

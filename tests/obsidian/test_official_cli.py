@@ -32,7 +32,10 @@ def configure(write):
 
 
 def register(home, settings):
-    folder = home / ("Library/Application Support" if sys.platform == "darwin" else ".config") / "obsidian"
+    folder = home / {"darwin": "Library/Application Support", "win32": "AppData/Roaming"}.get(
+        sys.platform, ".config"
+    )
+    folder /= "obsidian"
     folder.mkdir(parents=True)
     (folder / "obsidian.json").write_text(settings, encoding="utf-8")
 
