@@ -15,6 +15,7 @@ from obsidian_bridge.conflicts.screening import Side, screen
 from obsidian_bridge.index.catalogue import PlacedClaim
 from obsidian_bridge.pages.model import Claim, Page
 from obsidian_bridge.session.context import Context
+from obsidian_bridge.session.guards import require_safe_to_send
 from obsidian_bridge.vault.policy import Policy
 
 _MOST_FOR_A_CLAIM = 10
@@ -57,6 +58,8 @@ def conflicts_in_vault(
         waiting = [case for case in waiting if not is_settled(case.a.claim, case.b.claim)]
         with ctx.optional("Only the exact rules ran"):
             judge = chosen_judge(ctx)
+            if judge.is_remote and budget:
+                require_safe_to_send(ctx)
             # Hidden folders are never sent to an endpoint, whoever runs the lint.
             policy = Policy(ctx.settings.agents if judge.is_remote else None)
             doubted = [case for case, said in found if judge.overrules and said.verdict == "contradiction"]

@@ -139,7 +139,7 @@ class Semantic:
             provider = self._embedder.at_hand() if self._index.hurried else self._embedder.obtain()
             return self._with_file(provider, lambda file: work(provider, file))
         except WikiError as error:
-            if error.code != "vectors-incomplete" and not self._index.hurried:
+            if error.code not in ("vectors-incomplete", "bad-setting") and not self._index.hurried:
                 self._embedder.failed(error)
             self._ctx.warn(f"Search is by keyword only. {error}")
         except (sqlite3.Error, OSError) as error:
@@ -166,9 +166,12 @@ class Semantic:
         if hurried and (is_first or len(file.pending()) > haste.MOST_PAGES):
             raise haste.behind()
         from obsidian_bridge.index.embedding import embed_pending
+        from obsidian_bridge.session.guards import require_safe_to_send
         from obsidian_bridge.vault.lock import BusyError, locked
 
         is_vault = self._index is self._ctx.index
+        if provider.hosted and is_vault:
+            require_safe_to_send(self._ctx)
         withheld = Policy(self._ctx.settings.agents if provider.hosted and is_vault else None).hides
         seconds = haste.LOCK_SECONDS if hurried else 900 if patient else _SECONDS_TO_EMBED_IN_A_SEARCH
         try:

@@ -1,4 +1,7 @@
-"""Checks that the limits on agents still mean what their owner meant. Where not, agents are refused."""
+"""Checks that the limits on agents still mean what their owner meant.
+
+Where not, agents are refused, and no page goes to an outside service.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +16,7 @@ from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.atomic import read_if_present
 from obsidian_bridge.vault.folder import CONFIG_FILE
 from obsidian_bridge.vault.folder_patterns import FolderPatterns, fold, is_list
-from obsidian_bridge.vault.settings_files import lost_limits
+from obsidian_bridge.vault.settings_files import load_settings, lost_limits
 
 _ALIKE = 0.75  # `Jornal` and `Journal`; not `Health` and `Hearing`
 
@@ -31,6 +34,22 @@ def require_sound_guards(ctx: Context) -> None:
         if fault.refuses:
             message = f"Agents are refused until the vault's owner mends their limits. {fault.message}"
             raise WikiError("bad-setting", message, fault.hint)
+
+
+def require_safe_to_send(ctx: Context) -> None:
+    """Before pages go to a hosted provider or a search backend, whoever calls."""
+    faults = list(guard_faults(ctx))
+    if ctx.settings_warnings:  # the owner's calls pass over a misspelt key
+        try:
+            load_settings(ctx.vault, ctx.config, ctx.repo.tracks, for_agent=True)
+        except WikiError as error:
+            faults.append(Fault(error.message, error.hint, refuses=True))
+    for fault in faults:
+        if fault.refuses:
+            message = f"No page is sent out until the limits on agents are mended. {fault.message}"
+            raise WikiError("bad-setting", message, fault.hint)
+        if not ctx.policy.is_agent:
+            ctx.warn(f"{fault.message} {fault.hint}")
 
 
 def guard_faults(ctx: Context) -> Iterator[Fault]:

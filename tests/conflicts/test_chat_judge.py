@@ -105,6 +105,15 @@ def test_hidden_folders_are_never_sent(page, found, server, use_chat):
     assert "coins" not in server.heard
 
 
+@pytest.mark.parametrize("limit", ["hiddenFolders: [privat]", "hidenFolders: [private]"])
+def test_nothing_is_sent_while_a_limit_is_misspelt(page, wiki, write, server, use_chat, limit):
+    use_chat()
+    write(".openclaw-wiki/config.yaml", f"formatVersion: 1\nagents:\n  {limit}\n")
+    page("private/diary.md", "Diary", c="The safe holds 40 coins.", d="The safe holds 60 coins.")
+    assert "No page is sent" in " ".join(wiki.lint().warnings)
+    assert server.requests == []
+
+
 def test_a_vaults_own_settings_cannot_choose_an_endpoint(page, found, server, use_chat):
     use_chat(".openclaw-wiki/config.yaml")
     page("entities/billing.md", "Billing", a=SEALED, b=EDITED)

@@ -140,6 +140,18 @@ def test_hidden_folders_are_never_sent(server, wiki, write, configure):
     assert "celadon" not in server.heard.lower()
 
 
+def test_nothing_is_sent_while_a_hidden_folder_is_misspelt(server, wiki, write, configure):
+    write("private/diary.md", "Celadon.")
+    configure(agents={"hiddenFolders": ["privat"]})
+    assert "`privat`" in " ".join(wiki.compile().warnings)
+    assert found(wiki, "diary", semantic=False)[0] == "private/diary.md"
+    wiki.sync()
+    assert not server.requests
+    configure(agents={"hiddenFolders": ["private"]})
+    wiki.compile()
+    assert server.requests and "celadon" not in server.heard.lower()
+
+
 def test_status_calls_no_service(server, wiki):
     status = wiki.status().search
     assert (status.provider, status.embedded) == ("openai", 0) and "text-embedding-3-small" in status.model

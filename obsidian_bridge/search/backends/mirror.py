@@ -26,6 +26,7 @@ from obsidian_bridge.vault.policy import Policy
 
 if TYPE_CHECKING:
     from obsidian_bridge.session.context import Context
+from obsidian_bridge.session.guards import require_safe_to_send
 
 FINISH_HINT = "Run `obsidian-bridge compile` with `search.backend` set to it, or search again later."
 
@@ -59,6 +60,7 @@ class Mirror:
         self.ledger = ledger
 
     def plan(self) -> Plan:
+        require_safe_to_send(self._ctx)
         agents, ledger = self._ctx.settings.agents, self.ledger
         if ledger.hidden != agents.hidden_folders:
             ledger.hidden, ledger.stamp = agents.hidden_folders, None
