@@ -13,6 +13,7 @@ from obsidian_bridge.approval.prose import newly_written, persons_line, prose_li
 from obsidian_bridge.approval.resemblance import are_synonyms, nearness, says_the_same, unlinked
 from obsidian_bridge.approval.rulings import Ruling, ask_in_full, is_judged, last_ruling
 from obsidian_bridge.changes.draft import Draft
+from obsidian_bridge.changes.stale_edits import arrived_whole
 from obsidian_bridge.git.lineage import committed_pages, last_commits
 from obsidian_bridge.history.reader import HistoryReader
 from obsidian_bridge.models.embeddings.local import local_model
@@ -101,6 +102,8 @@ class _Check:
         if was:
             return is_judged(ClaimChange(was, claim), pages_moved=False)
         on_disk = parse_page(page.path, self._draft.on_disk(page.path) or b"")
+        if claim.id in arrived_whole(self._ctx, on_disk):
+            return False
         had_block = last is not None and last.claims_block != "none"
         return had_block or all(claim.text != written.text for written in on_disk.claims)
 

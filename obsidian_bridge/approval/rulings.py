@@ -96,6 +96,8 @@ def _was_typed(reader: HistoryReader, commit: Commit, found: Change, claim: Clai
     assert after is not None
     if trailer_pattern("Typed", [claim.id]).search(commit.message):
         return True
+    if trailer_pattern("Carried", [claim.id]).search(commit.message):
+        return False
     if before and CLAIMS.encode() in reader.versions.data(before):
         return True
     if all(claim.text != written.text for written in reader.versions.written(after).claims):

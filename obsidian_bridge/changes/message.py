@@ -96,7 +96,7 @@ def one_line(text: str) -> str:
     """Someone's text, unable to start a line of its own or to pass for a trailer in `git log --grep`."""
     text = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())
     return re.sub(
-        r"(?i)(wiki)-(?=(?:op|page|claim|source|actor|typed|propos\w+|approver) ?:)",
+        r"(?i)(wiki)-(?=(?:op|page|claim|source|actor|typed|carried|propos\w+|approver) ?:)",
         "\\1\N{NON-BREAKING HYPHEN}",
         text,
     )

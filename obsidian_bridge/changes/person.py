@@ -12,8 +12,8 @@ from obsidian_bridge.changes.held import keep_out_of_git
 from obsidian_bridge.changes.journal import FileChange, land
 from obsidian_bridge.changes.late_files import mark_level, restore_late_files
 from obsidian_bridge.changes.locking import require_no_merge, writing
-from obsidian_bridge.changes.message import OtherPath, commit_message, counted, page_changes
-from obsidian_bridge.changes.stale_edits import merge_stale_edits
+from obsidian_bridge.changes.message import OtherPath, PageChange, commit_message, counted, page_changes
+from obsidian_bridge.changes.stale_edits import arrived_whole, merge_stale_edits
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.git.lineage import agreed_bases, committed_pages
 from obsidian_bridge.git.repo import Identity
@@ -107,8 +107,9 @@ def commit_as_person(
     committed = ctx.repo.committed(files)
     others = [OtherPath(path, path in committed, os.path.lexists(ctx.vault.root / path)) for path in files]
     typed = [("Typed", claim_id) for file in rewrites for claim_id in _typed(file, before, after)]
+    carried = [("Carried", claim_id) for change in changes for claim_id in _carried(ctx, change)]
     message = commit_message(
-        "edit", person.name, changes, other_paths=others, subject=subject, trailers=typed
+        "edit", person.name, changes, other_paths=others, subject=subject, trailers=typed + carried
     )
     return land(ctx, rewrites, message, person, also=paths)
 
@@ -120,6 +121,15 @@ def _typed(rewrite: FileChange, before: dict[str, Page], after: dict[str, Page])
         return []
     written = {claim.text for claim in parse_page(path, rewrite.before).claims}
     return [claim.id for claim in after[path].claims if claim.text not in written]
+
+
+def _carried(ctx: Context, change: PageChange) -> list[str]:
+    added = [each.after for each in change.claims if each.after and not each.before]
+    if not (added and change.before):  # a new page's claims are not taken for typed
+        return []
+    on_disk = parse_page(change.page.path, ctx.vault.read(change.page.path) or b"")
+    whole = arrived_whole(ctx, on_disk)
+    return [claim.id for claim in added if claim.id in whole]
 
 
 def _record(ctx: Context, gate: Gate, commits: list[str]) -> None:

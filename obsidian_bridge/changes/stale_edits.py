@@ -6,6 +6,7 @@ page is mended on disk before it is committed, so the person's commit holds only
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,7 +17,8 @@ from obsidian_bridge.git.lineage import last_commits
 from obsidian_bridge.git.text_merge import merge_text
 from obsidian_bridge.pages.claims.diff import ClaimChange, diff_claims
 from obsidian_bridge.pages.merge.descent import Wording, distance, lines_of, may_descend
-from obsidian_bridge.pages.names import revision_of
+from obsidian_bridge.pages.model import Page
+from obsidian_bridge.pages.names import claim_anchor, revision_of
 from obsidian_bridge.pages.parse import parse_page
 from obsidian_bridge.pages.plugin_files import mixes_data
 from obsidian_bridge.session.context import Context
@@ -31,6 +33,7 @@ _RECENT_COMMITS = 300
 _BYTES_A_PAGE = 30_000_000  # of earlier versions
 _BYTES_AT_ONCE = 20_000_000
 _PAGES_AT_ONCE = 500
+_ANCHOR = re.compile(r"(?: \^|<!-- claim:)([a-z0-9-]+)")
 
 
 @dataclass
@@ -94,6 +97,21 @@ def merge_stale_edits(ctx: Context, dirty: Collection[str], *, own_history: bool
     if merged:
         ctx.index.refresh(merged)
     return bool(merged)
+
+
+def arrived_whole(ctx: Context, on_disk: Page) -> set[str]:
+    """The ids of the claims that have both their entry and their bullet before any reconciling.
+
+    A person types one of the two. So one that is new was written on another device and carried here,
+    unless it was typed into an old window, which `merge_stale_edits` has reconciled.
+    """
+    bullets = set(_ANCHOR.findall(on_disk.text))
+    window = (read_if_present(_last_stale_save(ctx, on_disk.path)) or b"").decode(errors="replace")
+    return {
+        claim.id
+        for claim in on_disk.claims
+        if claim.id_written and claim_anchor(claim.id) in bullets and claim.text not in window
+    }
 
 
 def _read(ctx: Context, paths: list[str]) -> Iterator[_Edit]:
