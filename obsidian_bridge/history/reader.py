@@ -43,7 +43,7 @@ class HistoryReader:
                 f"Commit {wrong[0].short} is dated {wrong[0].date[:10]}, which its place in the history "
                 f"rules out{more}. Check each device's clock. Times are estimated from the order of commits."
             )
-        self.versions = Versions(ctx.repo, self.log, ctx.settings.style)
+        self.versions = Versions(ctx.repo, self.log, ctx.settings.style, ctx.vault.root)
         self.privacy = Privacy(ctx, self.log)
         self._store = store
         self._unsaved: dict[FileChange, bytes] = {}

@@ -16,7 +16,7 @@ from obsidian_bridge.index.tables import SCHEMA_VERSION as PARSER_VERSION
 from obsidian_bridge.session.context import Context
 
 # Raise it when the tables, or what is stored in them, changes.
-_VERSION = 7
+_VERSION = 8
 
 _SCHEMA = """
 CREATE TABLE logs (head TEXT UNIQUE, commits BLOB);

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.git.repo import Repo
 from obsidian_bridge.history.file_changes import File
 from obsidian_bridge.history.log import Log
 from obsidian_bridge.pages.claims.reconcile import needs_reconcile, reconcile
+from obsidian_bridge.pages.drive_copies import as_copy, is_copy, is_copy_of, possible_originals
 from obsidian_bridge.pages.model import Page, Style
 from obsidian_bridge.pages.names import claim_anchor
 from obsidian_bridge.pages.parse import parse_page
@@ -18,7 +21,8 @@ _MOST_KEPT_BYTES = 30_000_000
 
 
 class Versions:
-    def __init__(self, repo: Repo, log: Log, style: Style) -> None:
+    def __init__(self, repo: Repo, log: Log, style: Style, root: Path) -> None:
+        self._root = root
         self._repo = repo
         self._log = log
         self._style = style
@@ -50,6 +54,8 @@ class Versions:
         frontmatter that cannot be read have not been retracted.
         """
         page = self.written(file)
+        if is_copy(page) or self._has_original(commit, page):
+            return as_copy(page)
         if not page.writable:
             for older, version in self._earlier(commit, file):
                 if version.path == file.path and self.written(version).writable:
@@ -75,6 +81,14 @@ class Versions:
             )
         except WikiError:  # the frontmatter cannot be edited safely, so sync left it as it was too
             return page
+
+    def _has_original(self, commit: str, page: Page) -> bool:
+        """Many names could be a copy's, so Git is asked only about originals that are still on disk."""
+        if not (page.claims or page.value("id")):
+            return False
+        paths = [path for path in possible_originals(page.path) if os.path.lexists(self._root / path)]
+        originals = zip(paths, self._repo.read_files(commit, paths), strict=True) if paths else ()
+        return any(data and is_copy_of(page, parse_page(path, data)) for path, data in originals)
 
     def _base(self, commit: str, file: File) -> Page | None:
         """The last version in which block and frontmatter agreed."""

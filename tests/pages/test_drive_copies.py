@@ -33,6 +33,16 @@ def test_copies_are_named_and_left_alone(wiki, kiln, write):
         wiki.apply({"op": "add_claim", "lookup": "entities/kiln 2.md", "text": "Blue."})
 
 
+def test_history_counts_no_claim_of_a_copy(wiki, kiln, write):
+    before = [event.claim_id for event in wiki.history().events if event.claim_id]
+    files = [write(f"entities/{name}.md", kiln.read_bytes()) for name in NAMES]
+    wiki.sync()
+    for file in files:
+        file.unlink()
+    wiki.sync()
+    assert [event.claim_id for event in wiki.history().events if event.claim_id] == before
+
+
 def test_a_numbered_page_is_a_copy_only_beside_its_original(wiki, kiln, write):
     claims = wiki.status().claims
     write("entities/kiln 2.md", kiln.read_bytes())
