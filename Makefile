@@ -9,9 +9,9 @@ demo: .venv/installed
 test: .venv/dev-installed tests/obsidian/node_modules
 	$(BIN)/pytest -n auto
 
-# The same fault, fuzz and sync tests at full length.
+# The same fault, fuzz and sync tests at full length, dealt out one by one so that the cores share the long ones.
 test-long: .venv/dev-installed
-	LONG_RUN=1 $(BIN)/pytest -n auto tests/faults tests/changes tests/pages
+	LONG_RUN=1 $(BIN)/pytest -n auto --maxschedchunk=1 tests/faults tests/changes tests/pages
 
 # Windows Python and Git under Wine, on Debian. WINDOWS_TESTS=tests runs the whole suite, which takes hours.
 WINDOWS_TESTS ?= tests/windows tests/git/test_environment.py
