@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from itertools import islice
 
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.pages import blocks, markdown, plugin_files
@@ -255,7 +256,7 @@ class _Body:
             self._problems.append(Problem("invalid-frontmatter", line, message, blocks_writes=True))
 
     def headings(self) -> tuple[Heading, ...]:
-        found = markdown.find_headings(self._text[self._start :], self.prose)
+        found = islice(markdown.find_headings(self._text[self._start :], self.prose), limits.PAGE_HEADINGS)
         return tuple(Heading(level, text, self.lines.number(self._start + at)) for level, text, at in found)
 
     def links(self, in_properties: list[Link]) -> tuple[Link, ...]:

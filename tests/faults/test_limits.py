@@ -57,6 +57,13 @@ def test_a_hard_page_below_the_limit_costs_no_more_than_its_size(kiln, write, ca
     assert capped("search", "porcelain")["results"][0]["path"] == "hard.md"
 
 
+def test_headings_past_the_limit_are_text(kiln, write, capped):
+    file = write("long.md", "# First\n" + "## a\n" * 50_000 + "# Porcelain\n")
+    assert capped("search", "porcelain")["results"][0]["path"] == "long.md"
+    reply = capped("apply", "edit", "long.md", "--section", "First", "--body", "Short.")
+    assert "50,000" in reply["error"]["message"] and b"Porcelain" in file.read_bytes()
+
+
 def test_an_import_past_the_limit_is_refused_unread(capped, tmp_path):
     with (tmp_path / "huge.txt").open("wb") as sparse:
         sparse.truncate(101_000_000)

@@ -6,6 +6,7 @@ from obsidian_bridge.changes.draft import Draft, Target
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.ops import DeletePage, EditPage
 from obsidian_bridge.pages.prose import append_prose, replace_once, replace_section
+from obsidian_bridge.text import limits
 
 _FORMS = "Give `append`, or `section` and `body`, or `old` and `new`."
 
@@ -17,6 +18,9 @@ def edit_page(draft: Draft, op: EditPage) -> Target:
     if not given:
         raise UsageError("nothing-to-change", "The edit names nothing to change.", _FORMS)
     page = draft.find(op.lookup)
+    if op.section and len(page.headings) >= limits.PAGE_HEADINGS:  # the section's end may be unknown
+        message = f"{page.path} has {limits.PAGE_HEADINGS:,} headings or more, too many to edit by section."
+        raise UsageError("bad-argument", message, "Give `old` and `new`, or split the page.")
     if op.append and given <= {"append", "section"}:
         text = append_prose(page, op.append, op.section) if op.append.strip() else page.text
     elif op.section and op.body is not None and given <= {"section", "body"}:
