@@ -65,7 +65,7 @@ def warn_of_unjudged(ctx: Context, count: int, *, in_background: bool) -> None:
     elif ctx.settings.lint.judge == "chat" or ctx.settings.lint.judge_model or is_at_hand(ctx.settings):
         step = "They are judged in the background; ask again later."
     else:
-        step = "They are judged in the background, after a download of 1.3 to 1.9 GB; ask again later."
+        step = "They are judged in the background, after a download of 1.3 to 1.8 GB; ask again later."
     ctx.warn(f"There may be more contradictions. Pairs that still wait for the judge: {count:,}. {step}")
     if in_background and (queue := saved_queue(ctx)):
         for problem in queue.problems:
