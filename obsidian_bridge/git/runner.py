@@ -81,6 +81,8 @@ class Runner:
             )
         full = shutil.disk_usage(self._folder).free < 1_000_000  # Git does not always say so
         mend = "Make room on the disk" if full else "Mend what Git, or one of its hooks, reports"
+        if "invalid path '" in said:
+            mend = "This system does not allow that name. Rename it on another device, sync there,"
         raise GitError(
             "git-failed",
             f"`git {arguments[0]}` failed: {said or f'exit status {outcome.status}'}",
