@@ -6,7 +6,6 @@ import sys
 from collections.abc import Awaitable, Callable
 from typing import cast
 
-import anyio
 from mcp.server.auth import routes as oauth
 from mcp.server.auth.handlers.authorize import AuthorizationHandler
 from mcp.server.auth.handlers.metadata import MetadataHandler, ProtectedResourceMetadataHandler
@@ -25,11 +24,11 @@ from starlette.middleware.authentication import AuthenticationMiddleware
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.mcp_server.remote import limits
 from obsidian_bridge.mcp_server.remote.address import MCP_PATH, Address, OwnAddressOnly
+from obsidian_bridge.mcp_server.remote.cancelling import Cancelling
 from obsidian_bridge.mcp_server.remote.clients import HashedSecretAuthenticator
 from obsidian_bridge.mcp_server.remote.consent import CONSENT_PATH, Consent
 from obsidian_bridge.mcp_server.remote.grants import Grants
@@ -53,7 +52,8 @@ def build_app(address: Address, grants: Grants, *, writing: Service, reading: Se
         sdk_server(caller_of), stateless=True, json_response=True, max_request_body_size=limits.CALL_BYTES
     )
     metadata_url = AnyHttpUrl(address.public + _RESOURCE_PATH + MCP_PATH)
-    guarded = RequireAuthMiddleware(_while_connected(manager.handle_request), [], metadata_url)
+    calls = RequestBodyLimitMiddleware(Cancelling(manager.handle_request), limits.CALL_BYTES)
+    guarded = RequireAuthMiddleware(calls, [], metadata_url)
     tools = AuthenticationMiddleware(guarded, BearerAuthBackend(provider))
     sign_in = _sign_in_routes(address, provider, HashedSecretAuthenticator(grants), consent, failures)
     return Starlette(
@@ -101,37 +101,6 @@ def _sign_in_routes(
         route(oauth.TOKEN_PATH, counted(TokenHandler(provider, clients).handle), "POST"),
         route(oauth.REVOCATION_PATH, counted(RevocationHandler(provider, clients).handle), "POST"),
     ]
-
-
-def _while_connected(app: ASGIApp) -> ASGIApp:
-    """Cancels a call whose client has hung up. The SDK does so only for the newest protocol."""
-
-    async def call(scope: Scope, receive: Receive, send: Send) -> None:
-        body_read, answered = anyio.Event(), False
-
-        async def noting_the_end() -> Message:
-            message = await receive()
-            if not message.get("more_body"):
-                body_read.set()
-            return message
-
-        async def noting_the_answer(message: Message) -> None:
-            nonlocal answered
-            answered = True
-            await send(message)
-
-        async def cancel_on_hang_up() -> None:
-            await body_read.wait()
-            await receive()  # after the body, only the disconnect can come
-            if not answered:
-                tasks.cancel_scope.cancel()
-
-        async with anyio.create_task_group() as tasks:
-            tasks.start_soon(cancel_on_hang_up)
-            await app(scope, noting_the_end, noting_the_answer)
-            tasks.cancel_scope.cancel()
-
-    return call
 
 
 def _unavailable(request: Request, error: Exception) -> Response:
