@@ -6,6 +6,7 @@ import ipaddress
 import socket
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 
@@ -56,23 +57,18 @@ def serving(
             timeout_graceful_shutdown=_FINISH_SECONDS,
         )
         server = uvicorn.Server(config)
-
-        def run() -> None:
+        with ThreadPoolExecutor(1, "http") as thread:
+            running = thread.submit(server.run, [listener])
+            running.add_done_callback(lambda _: stop.set())
+            writing.start_warming()
             try:
-                server.run([listener])
+                yield result
             finally:
-                stop.set()
-
-        thread = threading.Thread(target=run, name="http")
-        thread.start()
-        writing.start_warming()
-        try:
-            yield result
-        finally:
-            server.should_exit = True
-            thread.join()
-            reading.close()
-            writing.close()
+                server.should_exit = True
+        running.result()
+    # Not after an error, which would go unreported if closing had to end the process.
+    reading.close()
+    writing.close()
 
 
 def _listening(host: str, port: int) -> socket.socket:
