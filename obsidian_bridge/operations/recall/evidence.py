@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from obsidian_bridge.lint.prose import holds_quote, quotable_words
+from obsidian_bridge.operations.recall.standing import Standing
 from obsidian_bridge.pages.claims.validity import NEVER, days_held
 from obsidian_bridge.pages.model import Claim
 from obsidian_bridge.results.recall import RecalledClaim, RecalledPassage
@@ -17,8 +18,7 @@ from obsidian_bridge.text.terms import terms_of
 
 def with_doubts(ctx: Context, passage: RecalledPassage, time: Days) -> RecalledPassage:
     """Names the claims on it that are contested, or were given up by the time that is asked about."""
-    paths = {path for status in ("stale", "contested") for path in ctx.catalogue.paths_with_status(status)}
-    claims = list(_resting_on(ctx, passage, paths))
+    claims = list(_resting_on(ctx, passage, ctx.part(Standing).paths_in_doubt()))
     outdated = [c.id for c in claims if days_held(c) == NEVER or days_held(c).last < time.first]
     contested = [c.id for c in claims if c.status == "contested"]
     return replace(passage, outdated=outdated or None, contested=contested or None)

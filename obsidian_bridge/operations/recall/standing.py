@@ -32,19 +32,27 @@ class Standing:
         self._pages: dict[str, Page | None] = {}
         self._disputes: dict[ClaimKey, list[PlacedClaim]] | None = None
         self._written: dict[str, int] | None = None
+        self._in_doubt: set[str] | None = None
         self._verdicts_version: bytes | None = None
         self._verdicts: dict[ClaimKey, list[tuple[Side, Side]]] = {}
 
     def refresh(self) -> None:
         self._pages, self._disputes = {}, None
         if (stamp := self._ctx.catalogue.stamp) != self._stamp:
-            self._stamp, self._written = stamp, None
+            self._stamp, self._written, self._in_doubt = stamp, None, None
         if (version := verdicts_version(self._ctx)) != self._verdicts_version:
             self._verdicts_version, self._verdicts = version, defaultdict(list)
             for found in saved_verdicts(self._ctx):
                 if found.kind == "contradiction":
                     self._verdicts[found.a.path, found.a.id].append((found.a, found.b))
                     self._verdicts[found.b.path, found.b.id].append((found.b, found.a))
+
+    def paths_in_doubt(self) -> set[str]:
+        """The pages that have a stale or a contested claim."""
+        if self._in_doubt is None:
+            paths = self._ctx.catalogue.paths_with_status
+            self._in_doubt = {*paths("stale"), *paths("contested")}
+        return self._in_doubt
 
     def claim_at(self, path: str, place: int) -> PlacedClaim | None:
         page = self._page(path)
