@@ -23,7 +23,9 @@ def rename(wiki, token):
 def edit_and_sync(wiki, token):
     typed = wiki.path / ".trash" / "typed"
     typed.parent.mkdir(exist_ok=True)
-    typed.write_text(f"---\nclaims:\n  - claim: Diary {token} is kept.\n---\nThe end.\n", encoding="utf-8")
+    typed.write_text(
+        f"---\nclaims:\n  - claim: Diary {token} is kept.\n---\nThe end.\n", encoding="utf-8", newline="\n"
+    )
     typed.replace(wiki.path / "concepts" / f"{token}.md")
     wiki.sync()
     return token
