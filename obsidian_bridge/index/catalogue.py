@@ -156,11 +156,10 @@ class Catalogue(Tables):
             yield from (PlacedClaim.on(page, claim) for claim in page.claims)
 
     def paths_with_claim(self, claim_id: str) -> list[str]:
-        """By the claim's id or its block anchor."""
-        query = (
-            "SELECT path FROM claims WHERE anchor = ? UNION SELECT path FROM claims_aside WHERE anchor = ?"
-        )
-        return self._visible(query, *[claim_anchor(claim_id)] * 2)
+        """By the claim's id or its block anchor. An archived copy gives way to the claim itself."""
+        anchor = claim_anchor(claim_id)
+        paths = self._visible("SELECT DISTINCT path FROM claims WHERE anchor = ?", anchor)
+        return paths or self._visible("SELECT path FROM claims_aside WHERE anchor = ?", anchor)
 
     def paths_with_status(self, status: str, since: str = "") -> list[str]:
         """Pages that have a claim of this status; with `since`, one dated that day or later."""

@@ -95,8 +95,9 @@ class Exclusions:
 
         patterns = {}
         for place, written in enumerate(self._expressions):
-            counts = re.findall(r"\{\s*(\d+)", written[:_LONGEST_PATTERN])
-            repeats = math.prod(max(int(count), 1) for count in counts)
+            counts = re.findall(r"(\))?\{\s*(\d+)", written[:_LONGEST_PATTERN])
+            of_groups = math.prod(max(int(count), 1) for group, count in counts if group)
+            repeats = of_groups * (1 + sum(int(count) for group, count in counts if not group))
             if place >= _MOST_PATTERNS or len(written) > _LONGEST_PATTERN or repeats > _MOST_REPEATS:
                 self._pass_over(written, "it is past the limit on number or size")
             elif re.search(r"\(\?[a-zA-Z0-9&+-]", written):  # flags and recursion

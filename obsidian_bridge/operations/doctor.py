@@ -128,8 +128,12 @@ def _pages(ctx: Context) -> Iterator[_Finding]:
         yield "error", f"{page.path}, line {page.line}: {page.reason}", "Mend the page in an editor."
 
 
+def _set_aside(ctx: Context) -> Iterator[_Finding]:
+    if message := left_out.set_aside(ctx):
+        yield "ok", message, ""
+
+
 def _left_out(ctx: Context) -> Iterator[_Finding]:
-    yield "ok", left_out.set_aside(ctx) or "no templates or excluded files", ""
     if message := left_out.symlinks(ctx):
         yield "warning", message, left_out.SYMLINK_HINT
     for fault in left_out.setting_faults(ctx):
@@ -164,6 +168,7 @@ _CHECKS = {
     "git": _git,
     "drives": _drives,
     "pages": _pages,
+    "aside": _set_aside,
     "left out": _left_out,
     "search": _search,
     "bridge": _bridge,

@@ -151,7 +151,7 @@ def _fixed(text: str) -> list[_Fixed]:
 
 def _prose_end(page: Page) -> int:
     text, end = page.text, plugin_files.prose_end(page.text, page.plugin)
-    for part in reversed(_fixed(text)):
+    for part in reversed([part for part in _fixed(text) if part.start < end]):
         if part.name not in _CLOSING or text[part.end : end].strip():
             break
         end = part.start

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from obsidian_bridge import Wiki
-from obsidian_bridge.ops import AddClaim, RenamePage, UpdateClaim
+from obsidian_bridge.ops import AddClaim, Dispute, RenamePage, UpdateClaim
 
 OLD = (
     "---\nclaims:\n  - {id: c-old, claim: The kiln fires at 900 degrees}\n---\n[[Kiln]] [[Gone]] kiln kiln\n"
@@ -26,7 +26,16 @@ def exclude(write):
 
 
 @pytest.mark.parametrize(
-    "entry", ["Archive/", " archive", "Archive/Old kiln.md", r"/^arch\w+\//", r"/(?<w>OLD)\s/", "/^(?!Kiln)/"]
+    "entry",
+    [
+        "Archive/",
+        " archive",
+        "Archive/Old kiln.md",
+        r"/^arch\w+\//",
+        r"/(?<w>OLD)\s/",
+        "/^(?!Kiln)/",
+        r"/\d{40}-\d{40}-\d{40}|^archive/",
+    ],
 )
 def test_an_excluded_note_is_no_knowledge(wiki, exclude, entry):
     exclude(entry, "", None)
@@ -46,9 +55,20 @@ def test_an_excluded_note_is_still_read_written_and_mended(wiki, exclude, vault,
     exclude("Archive/")
     wiki.sync()
     assert wiki.get("Old kiln").claims[0].id == "c-old"
-    wiki.apply(UpdateClaim("c-old", confidence=0.5))
+    assert "excluded" in " ".join(wiki.apply(UpdateClaim("c-old", confidence=0.5)).warnings)
     wiki.apply(RenamePage("Kiln", "Oven"))
     assert "[[Oven]]" in git("show", "HEAD:Archive/Old kiln.md")
+
+
+def test_an_archived_copy_gives_way_and_its_dispute_rests(wiki, exclude, write):
+    wiki.apply(Dispute(["c-old", "c-new"]))
+    write("Archive/Kiln.md", NEW)
+    exclude("Archive/")
+    assert wiki.apply(UpdateClaim("c-new", confidence=0.5)).page_path == "Kiln.md"
+    assert not wiki.lint().contradictions
+    assert "c-old" not in wiki.recall("At how many degrees does the kiln fire?").text + str(
+        wiki.review_queue()
+    )
 
 
 def test_a_running_server_follows_the_settings(vault, exclude, write):

@@ -64,6 +64,7 @@ def test_a_block_that_the_first_release_left_goes_with_the_next_claim(wiki, writ
         "\n\n## Claims\n<!-- openclaw:wiki:claims:start -->\n- Due ^c-2\n<!-- openclaw:wiki:claims:end -->\n"
     )
     write("Board.md", BOARD.replace("board\n", "board\nclaims:\n  - {id: c-2, claim: Due}\n", 1) + block)
+    wiki.apply(EditPage("Board", append="- [ ] Glaze"))
     wiki.apply(AddClaim("Board", "It is late"))
     assert read("Board.md").endswith(SETTINGS + "\n")
     assert len(wiki.get("Board").claims) == 2
@@ -111,6 +112,12 @@ def test_a_rename_mends_links_in_all_of_them(wiki, read):
     assert json.loads(read("Kiln.canvas")) == json.loads(CANVAS.replace("Kiln", "Oven"))
     wiki.apply(RenamePage("Plan.excalidraw", "Flue"))
     assert read("Flue.excalidraw.md").endswith(DATA.replace("Kiln", "Oven"))
+
+
+def test_the_words_of_a_tldraw_drawing_are_found(wiki, write):
+    data = '{\n\t"typeName": "shape",\n\t"text": "Damper",\n\t"font": "draw"\n}'
+    write("Sketch.md", f"---\ntldraw-file: true\n---\n```json !!!_START_OF_TLDRAW_DATA\n{data}\n```")
+    assert [len(wiki.search(word).results) for word in ("damper", "typeName", "font")] == [1, 0, 0]
 
 
 def test_a_broken_canvas_is_named(wiki, write):

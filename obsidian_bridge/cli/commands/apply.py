@@ -11,7 +11,7 @@ from typing import IO, TYPE_CHECKING, Annotated, Any
 from typer import Argument, Context, FileText, Option, Typer
 
 from obsidian_bridge.cli.session import open_wiki, show
-from obsidian_bridge.errors import UsageError, WikiError
+from obsidian_bridge.errors import UsageError
 from obsidian_bridge.operations.apply.op_fields import OPS, OpField, op_fields
 from obsidian_bridge.text import limits
 
@@ -98,23 +98,9 @@ def _batch(context: Context, file: IO[str]) -> list[Any]:
     FILE (- for stdin) is JSON, JSON Lines or YAML: the objects that wiki_apply takes, such as
     {"op": "add_claim", "lookup": "entity.kiln", "text": "..."}.
     """
-    import json
+    from obsidian_bridge.cli.batch_file import read_batch
 
-    from obsidian_bridge.pages.yaml.read import load_yaml
-
-    text = _read(file, limits.IMPORT_BYTES)
-    try:
-        if file.name.lower().endswith((".yaml", ".yml")) or text.lstrip()[:1] not in "[{":
-            data = load_yaml(text)
-        elif file.name.lower().endswith(".jsonl") or "}\n{" in text:
-            data = [json.loads(line) for line in text.split("\n") if line.strip()]
-        else:
-            data = json.loads(text)
-    except (ValueError, RecursionError, WikiError) as error:
-        raise UsageError("bad-batch", f"{file.name} cannot be read: {error}", "Mend the file.") from None
-    if isinstance(data, dict) and data.keys() == {"ops"}:
-        data = data["ops"]
-    return [entry for entry in (data if isinstance(data, list) else [data]) if entry is not None]
+    return read_batch(file.name, _read(file, limits.IMPORT_BYTES))
 
 
 for _shape in OPS.values():
