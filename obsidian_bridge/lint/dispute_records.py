@@ -74,9 +74,9 @@ def locator(ctx: Context, staged: Staged) -> Callable[[Party], Located | None]:
 
 
 def recorded_pairs(ctx: Context) -> Iterator[tuple[Located, Located]]:
-    """Those whose claims both exist and may be seen, whatever their status."""
+    """Those whose claims both exist, are knowledge and may be seen, whatever their status."""
     locate = locator(ctx, {})
     for first, second in read_records(record_paths(ctx.vault), ctx.vault.read).values():
         a, b = locate(first), locate(second)
-        if a and b and a != b and not (ctx.policy.hides(a[0].path) or ctx.policy.hides(b[0].path)):
+        if a and b and a != b and not any(page.aside or ctx.policy.hides(page.path) for page, _ in (a, b)):
             yield a, b
