@@ -91,8 +91,8 @@ def _attempt(
         if cause := harm(before[path], after[path]):
             raise WikiError("not-prose", f"{cause} Nothing was changed.", "Write that to a note of its own.")
     pages = page_changes(before, after)
-    if op not in _MAY_TOUCH_CODE and (path := next(filter(ctx.exclusions().of, after), None)):
-        ctx.warn(f"{path} is a template or an excluded file in Obsidian, so search and lint leave it out.")
+    if op not in _MAY_TOUCH_CODE and (aside := next(filter(ctx.exclusions().of, after), None)):
+        ctx.warn(f"{aside} is a template or an excluded file in Obsidian, so search and lint leave it out.")
     paths = [file.path for file in files]
     if paths and not dry_run:
         commit_case_renames(ctx, paths)
