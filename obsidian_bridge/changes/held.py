@@ -160,10 +160,12 @@ def vault_paths(ctx: Context, names: Collection[str]) -> list[str]:
 
 def _allow_command(paths: list[str], reason: HeldReason, held: Sequence[Held]) -> str:
     if reason == "mass-deletion":
-        folders = {commonpath(paths)} - {""} or {path.partition("/")[0] for path in paths}
+        common = commonpath(paths)
+        folders = {path: common or path.partition("/")[0] for path in paths}
         # A folder would also let through a secret that lies in it.
-        if not any(entry.reason != reason and is_within(entry.path, folders) for entry in held):
-            paths = sorted(folders)
+        others = [entry.path for entry in held if entry.reason != reason]
+        mixed = {folder for folder in {*folders.values()} if any(is_within(p, [folder]) for p in others)}
+        paths = sorted({path if folder in mixed else folder for path, folder in folders.items()})
     if len(paths) > 10:
         return "`obsidian-bridge sync --allow PATH...`, with the paths that `status` lists"
     paths = [f"./{path}" if path.startswith("-") else path for path in paths]

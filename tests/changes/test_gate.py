@@ -87,6 +87,15 @@ def test_the_named_command_lets_a_deleted_folder_through(wiki, notes, git):
     assert "Diary" not in git("ls-files")
 
 
+def test_the_command_names_files_only_where_a_folder_holds_a_secret(wiki, notes, write):
+    loose = write("Work/plan.md", "A plan.\n")
+    wiki.sync()
+    shutil.rmtree(wiki.path / "Diary")
+    loose.unlink()
+    write("Work/.env", "A=1\n")
+    assert "sync --allow Diary Work/plan.md`" in " ".join(wiki.sync().warnings)
+
+
 def test_moves_travel_even_when_renamed_or_rewritten(wiki, notes, write, git):
     for number, file in enumerate(notes):
         if number % 2:
