@@ -230,7 +230,7 @@ def _merge(ctx: Context, edit: _Edit, seen: set[str]) -> bool:
     write_atomic(_last_stale_save(ctx, edit.path), edit.saved)
     swap(ctx.vault.tracked_file(edit.path), edit.saved, merged.data)
     if not ctx.policy.hides(edit.path):
-        kept = diff_claims(*(parse_page(edit.path, data).claims for data in (edit.saved, edit.last)))
+        kept = any(change.after is None for change in edit.claim_changes)
         how = (
             "To retract a claim, delete only its bullet" if kept else "If you meant to undo them, do so again"
         )

@@ -187,6 +187,17 @@ def test_undoing_a_deleted_bullet_and_typing_on(wiki, kiln, write):
     assert "c-heat" in claims(wiki)
 
 
+def test_undoing_a_rewording_and_typing_on_asks_to_repeat_it(wiki, kiln, write):
+    before = read(kiln)
+    edit(kiln, "to the left", "to the right")
+    wiki.sync()
+    write(PATH, before.replace("yard.", "back yard."))
+    assert "do so again" in " ".join(wiki.sync().warnings)
+    edit(kiln, "to the right", "to the left")
+    assert wiki.sync().warnings == []
+    assert claims(wiki)["c-door"].text == "The door opens to the left."
+
+
 @pytest.mark.parametrize("looked_at", [False, True])
 def test_git_arrives_before_the_pages(wiki, other, write, git, looked_at):
     wiki.apply(ops.CreatePage("concept", "Glaze", "It shines."))
