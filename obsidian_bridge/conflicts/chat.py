@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 from zlib import crc32
 
-from obsidian_bridge.conflicts.opinion import Opinion, Question
+from obsidian_bridge.conflicts.opinion import Budget, Opinion, Question
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.network.http import PATIENT, JsonClient
 from obsidian_bridge.session.context import Context
@@ -46,7 +46,7 @@ class ChatJudge:
         self._client = JsonClient("The chat judge", settings.judge_url, settings.judge_key_variable or "")
         self.identity = f"chat {settings.judge_url} {self._model} {crc32(_INSTRUCTIONS.encode())}"
 
-    def ready_for(self, questions: Sequence[Question], *, may_download: bool) -> list[Question]:
+    def ready_for(self, questions: Sequence[Question], budget: Budget) -> list[Question]:
         return list(questions)
 
     def close(self) -> None:

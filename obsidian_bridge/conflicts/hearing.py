@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import hashlib
 import time
+from bisect import bisect_right
 from collections.abc import Iterable
 from contextlib import closing, suppress
+from itertools import accumulate
 from pathlib import Path
 
 import msgspec
 
 from obsidian_bridge.config.settings import Settings
-from obsidian_bridge.conflicts.nli import LARGE, NliJudge
+from obsidian_bridge.conflicts.nli import LARGE, MODELS, NliJudge
 from obsidian_bridge.conflicts.opinion import Budget, Judge, Opinion, Question
-from obsidian_bridge.models.hub import model_folder
+from obsidian_bridge.models.hub import is_hub_name, model_folder
 from obsidian_bridge.session.context import Context
 
-_FIRST_GUESS = 0.5  # seconds a pair, until the judge has been timed
+_FIRST_GUESS = 0.5  # seconds for a usual pair, until the judge has been timed
+_USUAL_PAIR, _LONGEST_PAIR = 250, 1250  # in bytes; the time grows with the length, as far as a model reads
 
 
 def has_judge(settings: Settings) -> bool:
@@ -29,6 +32,16 @@ def is_at_hand(settings: Settings) -> bool:
     """Whether the judge can start with no download and no endpoint."""
     name = settings.lint.judge_model or LARGE
     return has_judge(settings) and settings.lint.judge != "chat" and model_folder(name) is not None
+
+
+def download_notice(settings: Settings) -> str:
+    """What the judge may yet fetch, for a caller who will see no progress bar."""
+    if settings.lint.judge == "chat":
+        return ""
+    if name := settings.lint.judge_model:
+        return f"{name} is downloaded first." if is_hub_name(name) and not model_folder(name) else ""
+    size = sum(megabytes for name, megabytes in MODELS.items() if not model_folder(name))
+    return f"Any model that their languages lack is downloaded first: {size:,} MB at most." if size else ""
 
 
 def chosen_judge(ctx: Context) -> Judge:
@@ -54,7 +67,7 @@ def hear(
     if waiting and budget and budget.seconds:
         skipped = "The stronger judge was skipped for some claims, so only the exact rules ran on them"
         with ctx.optional(skipped), closing(judge):
-            ready = judge.ready_for(waiting, may_download=budget.may_download)
+            ready = judge.ready_for(waiting, budget)
             _ask(ctx, judge, {question: keys[question] for question in ready}, known, budget)
     return {question: known[key] for question, key in keys.items() if key in known}
 
@@ -64,16 +77,21 @@ def _ask(
 ) -> None:
     """Saves each batch, so that a run which fails or is stopped loses none that was paid for."""
     questions = list(keys)[: int(min(budget.pairs, len(keys)))]
+    lengths = (
+        min(max(len((q.a + q.b).encode(errors="replace")), _USUAL_PAIR), _LONGEST_PAIR) for q in questions
+    )
+    work = [0, *accumulate(length / _USUAL_PAIR for length in lengths)]  # before each question
     began, done, pace = time.monotonic(), 0, _FIRST_GUESS
     while done < len(questions) and (left := budget.seconds - (time.monotonic() - began)) > pace * bool(done):
         ctx.progress("Judging pairs of claims", done, len(questions))
-        batch = questions[done : done + max(1, int(min(judge.batch_size, left / pace / 2)))]
+        end = bisect_right(work, work[done] + left / pace / 2) - 1
+        batch = questions[done : min(max(end, done + 1), done + judge.batch_size)]
         new = {keys[q]: opinion for q, opinion in zip(batch, judge.ask(batch), strict=True) if opinion}
         known.update(new)
         with verdicts_file(ctx).open("ab") as stream:
             stream.write(b"".join(b"\n" + msgspec.json.encode(item) for item in new.items()))
         done += len(batch)
-        pace = max((time.monotonic() - began) / done, 1e-6)
+        pace = max((time.monotonic() - began) / work[done], 1e-6)
     ctx.progress("Judging pairs of claims", len(questions), len(questions))
 
 

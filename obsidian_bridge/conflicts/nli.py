@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from obsidian_bridge.conflicts.opinion import COMPATIBLE, Opinion, Question
+from obsidian_bridge.conflicts.opinion import COMPATIBLE, Budget, Opinion, Question
 from obsidian_bridge.models import hub
 from obsidian_bridge.session.context import Context
 
@@ -16,9 +16,8 @@ if TYPE_CHECKING:
 SMALL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 MULTILINGUAL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 LARGE = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
-MODELS = (SMALL, MULTILINGUAL, LARGE)
+MODELS = {SMALL: 378, MULTILINGUAL: 574, LARGE: 879}  # in MB
 
-_RETRY_SECONDS = 3600  # after a download that failed
 _NOT_LATIN = re.compile(r"[^\W\d_\x00-\u024f]")
 _QUALIFIER = re.compile(r" ?[(（].*")
 
@@ -59,16 +58,21 @@ class NliJudge:
     def close(self) -> None:
         self._loaded.clear()
 
-    def _missing_models(self, questions: Sequence[Question]) -> list[str]:
+    def ready_for(self, questions: Sequence[Question], budget: Budget) -> list[Question]:
         needed = {step.model for passes in set(map(self._passes, questions)) for step in passes}
-        return sorted(name for name in needed if not hub.model_folder(name))
-
-    def ready_for(self, questions: Sequence[Question], *, may_download: bool) -> list[Question]:
-        for name in self._missing_models(questions) if may_download else ():
-            hub.fetch_once(name, self._ctx.progress, wait=True, retry_after=_RETRY_SECONDS)
-        missing = self._missing_models(questions)
-        for name in missing:
-            self._ctx.warn(f"Only the exact rules ran on some claims. {hub.absence(name)}")
+        missing = sorted(name for name in needed if not hub.model_folder(name))
+        while missing and budget.may_download:
+            size = sum(MODELS.get(name, 0) for name in missing)
+            note = f"The judge of contradictions lacks {size:,} MB in all. " if missing[1:] else ""
+            note += "To do without a judge, set `lint.judge` to `rules`."
+            hub.fetch_once(
+                missing[0], self._ctx.progress, wait=True, retry_after=budget.retry_after, note=note
+            )
+            if not hub.model_folder(missing[0]):
+                break  # the others would fail alike
+            del missing[0]
+        if missing:
+            self._ctx.warn(f"Only the exact rules ran on some claims. {hub.absence(missing[0])}")
         return [q for q in questions if not any(step.model in missing for step in self._passes(q))]
 
     def ask(self, questions: Sequence[Question]) -> list[Opinion | None]:

@@ -31,6 +31,7 @@ class Budget(NamedTuple):
     seconds: float = math.inf
     pairs: float = math.inf
     may_download: bool = True
+    retry_after: float = 3600  # seconds, for a download that failed
 
 
 class Judge(Protocol):
@@ -39,7 +40,7 @@ class Judge(Protocol):
     overrules: bool  # it also reads what the exact rules found
     is_remote: bool
 
-    def ready_for(self, questions: Sequence[Question], *, may_download: bool) -> list[Question]:
+    def ready_for(self, questions: Sequence[Question], budget: Budget) -> list[Question]:
         """Those that it can answer. It warns of what it lacks for the others."""
 
     def ask(self, questions: Sequence[Question]) -> list[Opinion | None]: ...

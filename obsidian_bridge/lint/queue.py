@@ -6,7 +6,7 @@ from zlib import crc32
 
 import msgspec
 
-from obsidian_bridge.conflicts.hearing import has_judge, is_at_hand
+from obsidian_bridge.conflicts.hearing import download_notice, has_judge
 from obsidian_bridge.conflicts.neighbour_store import is_live
 from obsidian_bridge.index.catalogue import Stamp
 from obsidian_bridge.lint.cache import CacheFile
@@ -60,12 +60,10 @@ def warn_of_unjudged(ctx: Context, count: int, *, in_background: bool) -> None:
     """So that a short list of contradictions is never taken for the whole."""
     if not has_judge(ctx.settings):
         step = "Only the exact rules ran, since the model is `none`. Set `lint.judge` to `nli` or `rules`."
-    elif not in_background:
+    elif not (in_background and ctx.settings.lint.judge_seconds):
         step = "`obsidian-bridge lint --thorough` judges them all."
-    elif ctx.settings.lint.judge == "chat" or ctx.settings.lint.judge_model or is_at_hand(ctx.settings):
-        step = "They are judged in the background; ask again later."
     else:
-        step = "They are judged in the background, after a download of 1.3 to 1.8 GB; ask again later."
+        step = f"They are judged in the background; ask again later. {download_notice(ctx.settings)}".strip()
     ctx.warn(f"There may be more contradictions. Pairs that still wait for the judge: {count:,}. {step}")
     if in_background and (queue := saved_queue(ctx)):
         for problem in queue.problems:

@@ -45,6 +45,7 @@ def fetch_once(
     *,
     wait: bool,
     retry_after: float = math.inf,
+    note: str = "",
 ) -> None:
     """Download a hub model unless that failed lately. Without `wait`, it goes on in the background."""
     with suppress(OSError):
@@ -55,7 +56,7 @@ def fetch_once(
 
     def fetch() -> None:
         with suppress(WikiError):  # remembered on disk, and reported by `absence`
-            download(name, progress if wait else silent, files)
+            download(name, progress if wait else silent, files, note=note)
 
     if wait:
         fetch()
@@ -84,9 +85,9 @@ def _last_failure(name: str) -> str | None:
 
 
 def download(
-    name: str, progress: Progress, files: Sequence[str] = MODEL_FILES, *, again: bool = False
+    name: str, progress: Progress, files: Sequence[str] = MODEL_FILES, *, again: bool = False, note: str = ""
 ) -> Path:
-    """With `again`, files that are already there are replaced."""
+    """With `again`, files that are already there are replaced. `note` ends the announcement."""
     import huggingface_hub
 
     try:
@@ -95,7 +96,9 @@ def download(
         sizes = [huggingface_hub.get_hf_file_metadata(url, timeout=_SECONDS_TO_ANSWER).size for url in urls]
         megabytes = math.ceil(sum(filter(None, sizes)) / 1e6)
         # Through logging, since it must reach stderr also where no progress bar is drawn.
-        logging.getLogger(__name__).warning("Downloading the model %s (%d MB), once.", name, megabytes)
+        logging.getLogger(__name__).warning(
+            f"Downloading the model {name} ({megabytes} MB), once. {note}".strip()
+        )
         bar = _progress_bar(f"Downloading {name}", progress)
         paths = [
             huggingface_hub.hf_hub_download(name, file, force_download=again, tqdm_class=bar)

@@ -62,7 +62,8 @@ class IdleJudging:
 
     def _look(self, ctx: Context) -> _Look:
         """Unasked, it acts once on each state of the vault that has lasted for a while."""
-        settings, requested, self._requested = ctx.settings, self._requested, False
+        settings = ctx.settings
+        requested, self._requested = self._requested and bool(settings.lint.judge_seconds), False
         allowed = has_judge(settings) if requested else settings.lint.judge_when_idle and is_at_hand(settings)
         if self._stop.is_set() or not allowed:
             return _Look()

@@ -27,7 +27,7 @@ def lint(
     ctx: Context, *, codes: str | Sequence[str] = (), thorough: bool = False, wait: bool = True
 ) -> LintResult:
     settings = ctx.settings.lint
-    budget = Budget() if thorough else Budget(settings.judge_seconds, settings.judge_max_pairs)
+    budget = Budget(retry_after=0) if thorough else Budget(settings.judge_seconds, settings.judge_max_pairs)
     facts = current_facts(ctx)
     conflicts = open_conflicts(ctx, facts, budget if wait else "rules")
     if waiting := unjudged(ctx):

@@ -80,6 +80,15 @@ def test_what_does_not_fit_the_budget_waits_and_thorough_judges_it(studio, use, 
     assert wiki.status().unjudged == 0
 
 
+def test_long_pairs_go_in_smaller_batches_so_that_the_seconds_are_kept(page, use, wiki, monkeypatch):
+    use()
+    page("entities/studio.md", "Studio", **{name: f"{name}x is in charge. " * 50 for name in "abcdefgh"})
+    batches, real = [], NliJudge.ask
+    monkeypatch.setattr(NliJudge, "ask", lambda judge, batch: batches.append(batch) or real(judge, batch))
+    wiki.lint()
+    assert len(batches[0]) == 3 < len(batches[1])
+
+
 def test_a_new_claim_goes_to_the_front_of_the_queue(studio, use, wiki, found):
     use(judgeSeconds=0)
     wiki.lint()
@@ -112,7 +121,22 @@ def test_offline_the_first_lint_says_what_it_could_not_fetch(studio, use, wiki):
     use(judgeModel=None)
     result = wiki.lint()
     assert result.unjudged == 3
-    assert "could not be downloaded" in result.warnings[0]
+    assert ["could not be downloaded" in warning for warning in result.warnings] == [True, False]
+
+
+def test_a_lint_that_does_not_wait_says_what_will_be_fetched(studio, use, wiki):
+    use(judgeModel=None)
+    assert "downloaded first: 1,831 MB at most" in wiki.lint(wait=False).warnings[0]
+    use(judgeModel="some/judge")
+    assert "some/judge is downloaded first" in wiki.lint(wait=False).warnings[0]
+
+
+def test_with_no_seconds_a_lint_that_does_not_wait_starts_nothing(studio, use, wiki):
+    use(judgeSeconds=0, judgeWhenIdle=False)
+    assert "background" not in wiki.lint(wait=False).warnings[0]
+    idle = wiki._idle_judging
+    idle.request()
+    assert wiki._calls.run(idle._look).job is None
 
 
 def test_wiki_lint_does_not_wait_and_a_child_that_then_ends_judges_for_it(studio, use, serve):  # noqa: F811

@@ -163,6 +163,17 @@ def test_a_failed_download_is_not_retried_until_asked(hub, pages, command):
     assert command("search", "truck")["results"]
 
 
+def test_a_thorough_lint_tries_the_judges_download_again_and_says_its_whole_size(hub, write, vault, command):
+    claims = [{"id": "a", "claim": "Ann runs the studio."}, {"id": "b", "claim": "Bob is in charge here."}]
+    write("entities/studio.md", f"---\nclaims: {json.dumps(claims)}\n---\n")
+    hub.status = 404
+    assert "404" in command("lint")["warnings"][0] and hub.requests == 1
+    hub.status = 200
+    line = [sys.executable, "-m", "obsidian_bridge", "--vault", str(vault), "lint", "--thorough"]
+    said = subprocess.run(line, capture_output=True, encoding="utf-8").stderr
+    assert "lacks 1,257 MB in all" in said and "404" not in said
+
+
 @pytest.mark.skipif(bool(find_spec("torch")), reason="torch is installed")
 def test_a_missing_extra_is_named(pages, cli):
     pages(a="A car")
