@@ -60,7 +60,7 @@ def capture_turn(ctx: Context, transcript: Path | None, prompt: str, reply: str)
         cursors, turns = _cursors(ctx), []
         told = [Message(False, spoken_text(prompt)), Message(True, spoken_text(reply))]
         if transcript and transcript.is_file():
-            reading = read_transcript(transcript, cursors)
+            reading = read_transcript(transcript, cursors, in_haste=True)
             cursors[reading.key], turns = reading.cursor, reading.turns
             told = [] if reading.cursor.sender == "other" else told
         turns += [new_turn(message, ctx.now()) for message in told if message.text]

@@ -12,7 +12,8 @@ _TAGS = (
     r"|bash-(?:input|stdout|stderr)|ide_(?:opened_file|selection|diagnostics)"
     r"|environment_context|user_instructions|user_shell_command|turn_aborted"
 )
-_OPENING = re.compile(rf"<({_TAGS})(?: [^<>\n]{{0,200}})?>")
+_ATTRIBUTES = r"(?: [^<>\n]{0,200})?"
+_OPENING = re.compile(rf"<({_TAGS}){_ATTRIBUTES}>")
 _ANY_TAG = re.compile(rf"<(?=\s{{0,9}}/?\s{{0,9}}(?:{_TAGS}))", re.IGNORECASE)
 _ATTACHED_FILES = "--- Content from referenced files ---"  # Gemini CLI, after a prompt with `@file`
 
@@ -23,15 +24,27 @@ def without_injected(text: str) -> str:
     for tag in _OPENING.finditer(text):
         if tag.start() < position:
             continue
-        closing = f"</{tag[1]}>"
-        end = -1 if closing in unclosed else text.find(closing, tag.end())
-        if end < 0:
-            unclosed.add(closing)
+        end = None if tag[1] in unclosed else _end_of(tag)
+        if end is None:
+            unclosed.add(tag[1])
             if tag.start() and text[tag.start() - 1] != "\n":
                 continue
         kept.append(text[position : tag.start()])
-        position = len(text) if end < 0 else end + len(closing)
+        position = end or len(text)
     return "".join([*kept, text[position:]]).partition(_ATTACHED_FILES)[0].strip()
+
+
+def _end_of(opening: re.Match[str]) -> int | None:
+    """After the last closing tag that can be its own: a file or an output inside may quote that tag."""
+    depth, end = 1, None
+    for tag in re.compile(f"<(/?){opening[1]}{_ATTRIBUTES}>").finditer(opening.string, opening.end()):
+        if tag[1]:
+            depth, end = depth - 1, tag.end()
+        elif depth > 0:
+            depth += 1
+        else:
+            break
+    return end
 
 
 def without_tags(text: str) -> str:

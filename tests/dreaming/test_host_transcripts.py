@@ -112,3 +112,21 @@ def test_chatgpts_export_is_sent_to_its_own_command(wiki, tmp_path):
 def test_a_tag_that_is_only_talked_of_stays():
     asked = "What is <system-reminder> for? " * 3
     assert without_injected(f"{asked}\n<hook_context>cut short") == asked.strip()
+
+
+@pytest.mark.parametrize(
+    "inside", ["<{0}>NO</{0}> NO", "NO </{0}> NO", "<{0}>NO</{0}> NO <{0}>NO</{0}> NO </{0}> NO"]
+)
+@pytest.mark.parametrize("tag", ["system-reminder", "bash-stdout"])
+def test_output_that_quotes_its_own_tag_is_left_out_whole(tag, inside):
+    block = f"<{tag}>{inside.format(tag)}</{tag}>"
+    assert without_injected(f"{block}I use vim.{block}") == "I use vim."
+
+
+def test_capture_works_off_a_long_backlog_over_several_turns(wiki, home, tmp_path):
+    """Read in one go, it would outlast the hook on every turn."""
+    output = claude_line("user", [{"type": "tool_result", "content": "NO " * 2_000_000}])
+    file = jsonl(tmp_path / "long.jsonl", claude_line("user", "One."), output, claude_line("user", "Two."))
+    event = {"hook_event_name": "Stop", "transcript_path": str(file)}
+    assert [wiki.hook(event, capture=True).captured for _ in range(3)] == [1, 1, 0]
+    assert recorded(home) == ["User: One.", "User: Two."]

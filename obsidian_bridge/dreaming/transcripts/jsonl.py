@@ -16,6 +16,7 @@ from obsidian_bridge.errors import WikiError
 from obsidian_bridge.text import limits
 
 _CHECKED_BYTES = 4_096
+_HASTY_BYTES = 5_000_000  # about a quarter of a second
 # No two hosts use one `type`, so each line tells its own format.
 _READERS = {
     **dict.fromkeys(openclaw.KINDS, openclaw.read_line),
@@ -42,7 +43,8 @@ class Reading:
     bad_lines: list[int] = field(default_factory=list)
 
 
-def read_transcript(file: Path, cursors: dict[str, Cursor]) -> Reading:
+def read_transcript(file: Path, cursors: dict[str, Cursor], *, in_haste: bool = False) -> Reading:
+    """In haste it reads only a part of a long backlog, and leaves the rest for the next time."""
     with file.open("rb") as stream:
         opening = stream.readline(_CHECKED_BYTES)
         _require_text(file, opening)
@@ -50,12 +52,13 @@ def read_transcript(file: Path, cursors: dict[str, Cursor]) -> Reading:
         cursor = cursors.get(key, Cursor())
         if _check(stream, cursor.offset) != cursor.check:  # cut short, or written anew
             cursor = Cursor()
-        if file.stat().st_size - cursor.offset > limits.IMPORT_BYTES:
+        if not in_haste and file.stat().st_size - cursor.offset > limits.IMPORT_BYTES:
             message = f"{file} passes the limit of {limits.IMPORT_BYTES // 10**6} MB for an import."
             raise WikiError("too-large", message, "Split it at a line end, and import the parts.")
         stream.seek(cursor.offset)
         reading = Reading(key, cursor)
-        events = _read_on(stream, reading, datetime.fromtimestamp(file.stat().st_mtime).astimezone())
+        saved_at = datetime.fromtimestamp(file.stat().st_mtime).astimezone()
+        events = _read_on(stream, reading, saved_at, _HASTY_BYTES if in_haste else limits.IMPORT_BYTES)
     if opening.strip() and not events and not cursor.offset:
         hint = "Give a JSONL session of OpenClaw, Claude Code or Codex, or claude.ai's export."
         raise WikiError("not-a-transcript", f"{file} holds no event of a session.", hint)
@@ -74,11 +77,13 @@ def _check(stream: BinaryIO, offset: int) -> str:
     return digest(stream.read(offset - start))
 
 
-def _read_on(stream: BinaryIO, reading: Reading, saved_at: datetime) -> int:
+def _read_on(stream: BinaryIO, reading: Reading, saved_at: datetime, most_bytes: int) -> int:
     """Returns how many of a session's events it met."""
     offset, lines, sender, events = reading.cursor.offset, reading.cursor.lines, reading.cursor.sender, 0
     is_subagent = reading.cursor.is_subagent
     for line in stream:
+        if offset - reading.cursor.offset >= most_bytes:
+            break
         event = _event(line)
         if event is None and not line.endswith(b"\n"):
             break  # still being written
