@@ -80,6 +80,10 @@ def _sign_in_routes(
 
         return endpoint
 
+    async def authorize(request: Request) -> Response:
+        await request.form()  # the SDK takes a broken form for its own fault, and logs a traceback
+        return await AuthorizationHandler(provider).handle(request)
+
     def route(path: str, handle: _Handler, *methods: str) -> Route:
         small = Middleware(RequestBodyLimitMiddleware, limits.FORM_BYTES)
         return Route(path, handle, methods=methods, middleware=[small])
@@ -96,7 +100,7 @@ def _sign_in_routes(
         route(_RESOURCE_PATH + MCP_PATH, ProtectedResourceMetadataHandler(resource).handle, "GET"),
         route("/.well-known/oauth-authorization-server", MetadataHandler(server).handle, "GET"),
         route(oauth.REGISTRATION_PATH, RegistrationHandler(provider, registration).handle, "POST"),
-        route(oauth.AUTHORIZATION_PATH, AuthorizationHandler(provider).handle, "GET", "POST"),
+        route(oauth.AUTHORIZATION_PATH, authorize, "GET", "POST"),
         route(CONSENT_PATH, consent.handle, "GET", "POST"),
         route(oauth.TOKEN_PATH, counted(TokenHandler(provider, clients).handle), "POST"),
         route(oauth.REVOCATION_PATH, counted(RevocationHandler(provider, clients).handle), "POST"),

@@ -22,7 +22,8 @@ _BROWSERS_OWN = {"about", "blob", "data", "file", "filesystem", "ftp", "javascri
 
 
 def to_store(given: OAuthClientInformationFull) -> Client:
-    uris = given.redirect_uris or []
+    if not (uris := given.redirect_uris):
+        raise RegistrationError("invalid_redirect_uri", "Name at least one in `redirect_uris`.")
     for uri in uris:
         in_clear = uri.scheme == "http" and uri.host not in LOOPBACK
         if (

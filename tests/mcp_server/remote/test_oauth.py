@@ -90,6 +90,9 @@ def test_a_used_refresh_token_is_refused_and_later_ends_the_grant(server, token)
 def test_bad_requests_never_reach_the_consent_page(server):
     for uri in ("javascript:alert(1)", "http://other.test/cb", "https://a.test/#x", "https://a.test@b.test/"):
         assert server.register(redirect_uris=[uri]).json()["error"] == "invalid_redirect_uri"
+    assert server.register(redirect_uris=None).json()["error"] == "invalid_redirect_uri"
+    assert server.http.post("/authorize", headers={"Content-Type": "multipart/form-data"}).status_code == 400
+    assert b"Traceback" not in server.log.read_bytes()
     client = server.register(redirect_uris=[CALLBACK, "cursor://app/callback"]).json()
     for wrong in (
         {"code_challenge": None},
