@@ -107,6 +107,12 @@ def test_on_one_day_the_order_of_writing_decides(wiki, write):
     assert ids(wiki.recall("Who supplies our clay?")) == written[::-1]
 
 
+def test_also_among_claims_that_share_a_line(wiki, write):
+    write("entities/b.md", "---\nclaims: [{claim: The kiln is blue.}]\n---\n")
+    written = [add(wiki, "b", f"{who} supplies our clay.") for who in ("Orla", "Ben", "Ida")]
+    assert ids(wiki.recall("Who supplies our clay?")) == written[::-1]
+
+
 def test_a_replaced_claim_brings_its_last_successor_first(wiki, page):
     page(
         "entities/a.md",

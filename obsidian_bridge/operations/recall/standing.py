@@ -88,10 +88,16 @@ class Standing:
                 claim.valid_from or claim.updated or "",
                 written.get(claim.id, 0),
                 placed.path,
-                claim.line,
+                self._place_on_page(placed),
             )
 
         return sorted(claims, key=age, reverse=True)
+
+    def _place_on_page(self, placed: PlacedClaim) -> int:
+        """Not its line, which the claims of a list in brackets share."""
+        page = self._page(placed.path)
+        ids = [claim.id for claim in page.claims] if page else []
+        return ids.index(placed.claim.id) if placed.claim.id in ids else 0
 
     def _disputed_with(self, placed: PlacedClaim) -> Iterator[PlacedClaim]:
         """By a `dispute`, or as the other version that a merge kept."""
