@@ -17,11 +17,11 @@ from obsidian_bridge.errors import UsageError
 LONGEST = 80
 PARTS = ("year", "month", "day", "hour", "minute", "second")
 
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = (
-    r"\b(?P<name>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
-)
+_MONTH_NAMES = "january february march april may june july august september october november december"
+MONTHS = tuple(name[:3] for name in _MONTH_NAMES.split())
+MONTH_NUMBERS = {name: MONTHS.index(name[:3]) + 1 for name in (*_MONTH_NAMES.split(), "sept", *MONTHS)}
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_MONTH = rf"\b(?P<name>{'|'.join(MONTH_NUMBERS)})\.?"
 _DAY = r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?<!\d)(?P<year>(?:19|20)\d\d)(?!\d)"
 # The spellings that are taken for a date within a text, the most exact first.

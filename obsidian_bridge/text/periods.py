@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from obsidian_bridge.errors import UsageError
-from obsidian_bridge.text.dates import LONGEST, MONTHS, PARTS, as_typed, read_calendar
+from obsidian_bridge.text.dates import LONGEST, MONTHS, PARTS, WEEKDAYS, as_typed, read_calendar
 
 if TYPE_CHECKING:
     from dateutil.relativedelta import relativedelta
@@ -40,7 +40,6 @@ _NAMED = {
     for back, names in enumerate(rows)
     for name in names.split("|")
 }
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _FIRST = {"month": 1, "day": 1, "hour": 0, "minute": 0, "second": 0}
 
 
@@ -72,7 +71,7 @@ def _relative(text: str, now: datetime) -> Period | None:
         then = now - _span(unit, _NUMBERS.get(found[1]) or int(found[1]))
         return _whole("seconds" if unit in ("hours", "minutes", "seconds") else "days", then)
     name = text.removeprefix("last ")
-    for number, weekday in enumerate(_WEEKDAYS):
+    for number, weekday in enumerate(WEEKDAYS):
         if name in (weekday, weekday[:3]):
             back = (now.weekday() - number) % 7 or (0 if name == text else 7)
             return _whole("days", now - timedelta(days=back))

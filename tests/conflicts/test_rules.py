@@ -44,6 +44,9 @@ CONTRADICTIONS = pairs("""
     访客能连打印机。 | 访客连不上打印机。 | one denies what the other states (“不”)
     K-17溶于水。 | K-17不溶于水。 | one denies what the other states (“不”)
     數據對外公開。 | 数据是保密的。 | “对外” against “保密”
+    服务监听 8080 端口。 | 服务监听 9090 端口。 | 8080 against 9090
+    Exports at 300dpi. | Exports at 600dpi. | 300 against 600
+    Sam took the job. | Sam did not take the job. | one denies what the other states (“not”)
     上限是 10 MB。 | The limit is 25 MB. | 10 MB against 25 MB
 """)
 
@@ -92,6 +95,8 @@ APART = pairs("""
     Record 17: the pump is blue. | Record 18: the pump is red.
     Observation 2041 says that the pump is blue. | Observation 2042 says that the pump is blue.
     The pump is blue (ref 17). | The pump is blue (ref 18).
+    测试节点 3 宕机。 | 测试节点 4 宕机。
+    性能测试 3：通过。 | 性能测试 4：通过。
     记录 17：水泵是蓝色的。 | 记录 18：水泵是红色的。
     Added the proxy option in 0.23. | Removed the proxy option in 0.28.
     Staging sleeps at night. | Production never sleeps.

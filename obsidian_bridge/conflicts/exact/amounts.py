@@ -53,12 +53,6 @@ def _ordinal(match: Match[str]) -> Value:
     return Value("ordinal", number, number)
 
 
-def _height(match: Match[str]) -> Value:
-    """1米75, 一米八"""
-    metres = read_number(match[1]) + float("0." + "".join(str(int(read_number(c))) for c in match[2]))
-    return Value("length", metres, metres)
-
-
 def _quantity(match: Match[str]) -> Value | None:
     written = "%" if match["percent"] else match["currency"] or match["unit"]
     first = match["low"]
@@ -88,7 +82,6 @@ READERS: list[Reader] = [
     (rf"an? (?P<unit>{any_of(word for word in _TIME_UNITS if len(word) > 2)})(?! \d)", _span_or_rate),
     (rf"(?P<number>{any_of(_ORDINALS)}|\d{{1,4}}(?=st|nd|rd|th))(?:st|nd|rd|th)?(?![a-z])", _ordinal),
     (rf"第 ?(?P<number>{NUMBER})", _ordinal),
-    (r"([12一两]) ?米 ?([0-9]{1,2}|[一二三四五六七八九]{1,2})(?!\d)", _height),
     (
         rf"(?P<percent>百分之)?(?P<minus>(?<![a-z0-9])[-−]|minus |零下 ?)?(?P<currency>{_CURRENCY})?"
         rf"(?:between (?={NUMBER} and \d))?(?P<low>{NUMBER})"

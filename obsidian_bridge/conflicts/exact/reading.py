@@ -9,7 +9,7 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from obsidian_bridge.conflicts.exact.lexicon import LEXICON, Sense
-from obsidian_bridge.conflicts.exact.tokens import Token, normalise, tokenise
+from obsidian_bridge.conflicts.exact.tokens import Token, is_chinese_verb, normalise, tokenise
 from obsidian_bridge.conflicts.exact.values import Value, version
 
 WEAK = LEXICON.classes["weak"]
@@ -115,6 +115,8 @@ def _numbers_the_subject(tokens: list[Token], at: int) -> bool:
     """`Invoice 7 is due`, `v2: …`: the number is in the opening words, and a statement follows."""
     if at > 2 or len(tokens) < at + 3 or not all(token.sense.key for token in tokens[:at]):
         return False
+    if at == 2 and tokens[3].sense.key and not tokens[1].text.isascii() and is_chinese_verb(tokens[1].text):
+        return False  # 服务监听 8080 端口
     counted = tokens[at + 1].text.endswith("s") and tokens[at + 1].sense.key and tokens[at].text.isdigit()
     verb = any(t.text.endswith(("s", "ed")) or t.sense.key in WEAK - {"version"} for t in tokens[:at])
     return not verb and (at > 0 or not counted)

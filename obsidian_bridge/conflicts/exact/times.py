@@ -7,12 +7,12 @@ from re import Match
 from obsidian_bridge.conflicts.exact.lexicon import LEXICON, numbered
 from obsidian_bridge.conflicts.exact.numerals import HAN_NUMBER, NUMBER, any_of, read_number
 from obsidian_bridge.conflicts.exact.values import Reader, Value
+from obsidian_bridge.text.dates import MONTH_NUMBERS, WEEKDAYS
 
 _WORDS = LEXICON.calendar
-_MONTHS = numbered(_WORDS["months"])
-_WEEKDAYS = numbered(_WORDS["weekdays"])
+_WEEKDAYS = numbered(_WORDS["weekdays"]) | {name: number for number, name in enumerate(WEEKDAYS, 1)}
 _MINUTES = numbered(_WORDS["minutes"])
-_MONTH = rf"(?P<month>{any_of(_MONTHS)})"
+_MONTH = rf"(?P<month>{any_of(MONTH_NUMBERS)})"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?(?![\d:a-z])"
 _YEAR = r"(?P<year>[12]\d{3})(?!\d)"
 _HAN_YEAR = r"(?P<year>[12]\d{3}|[一二][〇零一二三四五六七八九]{3}) ?(?:年|财年)"
@@ -22,7 +22,7 @@ _HALF_DAY = any_of([*_WORDS["early"], *_WORDS["late"], "中午"])
 FIRST_WORDS = {
     *(phrase.split()[0] for name in ("relative", "early", "late") for phrase in _WORDS[name]),
     *(day + ending for day in _WEEKDAYS for ending in ("", "s")),
-    *_MONTHS,
+    *MONTH_NUMBERS,
     *(phrase.split()[0] for phrase in _MINUTES),
     "中午",
 } - {"in", "at", "am", "pm"}
@@ -35,7 +35,7 @@ def word_before(match: Match[str]) -> str:
 def _date(match: Match[str]) -> Value | None:
     found = match.groupdict()
     year, month, day = (
-        _MONTHS.get(text) or read_number(text) if (text := found.get(part)) else 0
+        MONTH_NUMBERS.get(text) or read_number(text) if (text := found.get(part)) else 0
         for part in ("year", "month", "day")
     )
     if month > 12 or day > 31:
@@ -105,7 +105,6 @@ READERS: list[Reader] = [
     (rf"{_MONTH}(?:\.? (?:the )?{_DAY})?(?:(?:[.,]| of)? {_YEAR})?", _month_first),
     (rf"(?:{_HAN_YEAR} ?)?(?P<month>{_SMALL}) ?月[份初底]?(?: ?(?P<day>{_SMALL}) ?[日号])?", _date),
     (r"([12]\d\d0)(?:'?s\b| ?年代)", _decade),
-    (r"(?:[1-9]0|[二三四五六七八九]十) ?年代", _period),
     (_HAN_YEAR, _date),
     (rf"(?P<day>{_SMALL}) ?号(?![\u4e00-\u9fff]?[线楼门位机房床柜箱块])", _date),
     # 每周三次 is three times a week, not each Wednesday.

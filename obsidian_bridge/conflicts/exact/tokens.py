@@ -10,20 +10,21 @@ from typing import NamedTuple
 from obsidian_bridge.conflicts.exact.lexicon import LEXICON, Sense
 from obsidian_bridge.conflicts.exact.scanning import find_values
 from obsidian_bridge.conflicts.exact.values import Value
+from obsidian_bridge.text.scripts import HAN
 from obsidian_bridge.text.terms import fold_unspaced
 
-HAN = re.compile(r"[\u3400-\u9fff]+")
+_HAN_RUN = re.compile(f"[{HAN}]+")
 # A hyphen or a dot holds a code together (`us-east-1`, `node.js`) and parts plain words.
 _WORD = re.compile(
-    r"[\u3400-\u9fff]+|“[^“”]{1,40}”|n't|'(?:s|re|m|ll|ve|d)\b|(?:[a-z]{1,20}-){1,4}\d[a-z0-9]*"
-    r"|(?:(?!n't)[^\W\u3400-\u9fff])+(?:(?-i:\.[a-z]\w*|\.[A-Z]\b)|\+\+|#)*|[;.!?:,—。、&~+]",
+    rf"[{HAN}]+|“[^“”]{{1,40}}”|n't|'(?:s|re|m|ll|ve|d)\b|(?:[a-z]{{1,20}}-){{1,4}}\d[a-z0-9]*"
+    rf"|(?:(?!n't)[^\W{HAN}])+(?:(?-i:\.[a-z]\w*|\.[A-Z]\b)|\+\+|#)*|[;.!?:,—。、&~+]",
     re.IGNORECASE,
 )
 _LINK = re.compile(
     r"\[\[(?:[^\[\]|]{0,200}[|/])?([^\[\]|]{1,200})\]\]|\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)"
 )
-_SHORTENED = re.compile(r"\b(?:(can)'t|(w)on't|(Mrs?|Ms|Dr|Prof|St|Jr|Inc|Ltd|vs|approx|[A-Z])\.)")
-_FREE_OF = re.compile(r"\b([A-Za-z]{3,20})-free\b")
+_SHORTENED = re.compile(r"\b(?:(can)|won)'t")
+_GLUED_UNIT = re.compile(r"(?<![\w.#/-])(\d{1,9}(?:\.\d{1,9})?)([a-z]{3})\b", re.IGNORECASE)  # 300dpi
 _QUOTED = re.compile(r'["`「《]([^"`「」《》]{1,40})["`」》]')
 _MARKS = str.maketrans({"’": "'", "‘": "'", "*": None})
 _NAME_TAGS = ("nr", "ns", "nt", "nz")  # jieba's people, places, organisations and other names
@@ -40,13 +41,12 @@ def normalise(text: str) -> str:
     """One spelling for what differs only in width, script, markup or spacing."""
     text = unicodedata.normalize("NFKC", text).translate(_MARKS)
     if not text.isascii():
-        text = HAN.sub(lambda run: fold_unspaced(run[0]), text).replace("İ", "I")
+        text = _HAN_RUN.sub(lambda run: fold_unspaced(run[0]), text).replace("İ", "I")
     if "[" in text:
         text = _LINK.sub(lambda link: link[1] or link[2], text)
     text = _QUOTED.sub(r"“\1”", text)
-    if "-free" in text:
-        text = _FREE_OF.sub(r"without \1", text)
-    text = _SHORTENED.sub(lambda m: "cannot" if m[1] else "will not" if m[2] else m[3] + " ", text)
+    text = _GLUED_UNIT.sub(r"\1 \2", text)
+    text = _SHORTENED.sub(lambda found: "cannot" if found[1] else "will not", text)
     return " ".join(text.split())
 
 
@@ -78,7 +78,7 @@ def _words(text: str) -> list[Token]:
     for word in _WORD.findall(text):
         if word[0] == "“":
             pieces += map(_as_name, _words(word[1:-1]))
-        elif word >= "\u3400" and HAN.match(word):
+        elif word >= "\u3400" and _HAN_RUN.match(word):
             pieces += _chinese_words(word)
         else:
             pieces.append(_token(word))
@@ -116,6 +116,12 @@ def _join_phrases(pieces: list[Token]) -> list[Token]:
                 token, at = Token(written, sense, name=token.name and pieces[end - 1].name), end
         tokens.append(token)
     return tokens
+
+
+def is_chinese_verb(word: str) -> bool:
+    import rjieba
+
+    return rjieba.tag(word, hmm=False)[0][1] in ("v", "vn")
 
 
 def _chinese_words(run: str) -> list[Token]:
