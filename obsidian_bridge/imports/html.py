@@ -13,24 +13,28 @@ from bs4.element import NavigableString, RubyTextString
 from obsidian_bridge.imports.comparison import Original
 from obsidian_bridge.imports.document import Document, reading, require_markup_size, require_page_size
 from obsidian_bridge.imports.formulas import formula_of
+from obsidian_bridge.imports.html_formulas import place_formulas
 from obsidian_bridge.imports.html_hidden import reveal
 from obsidian_bridge.imports.html_lists import number_items
 from obsidian_bridge.imports.html_markdown import to_markdown
 from obsidian_bridge.imports.html_styles import apply_styles
+from obsidian_bridge.imports.html_tree import parse_html
 from obsidian_bridge.imports.text import decode, opening_heading
 
-_NEVER_TEXT = "script, style, template, iframe, title, .katex-html, option:not([selected])"
+_NEVER_TEXT = "script, style, template, iframe, title, option:not([selected])"
 _SURROUNDINGS = """nav, [role=navigation], [role=banner], [role=contentinfo], [role=search],
-    body > header:not(:has(h1)), body > footer, body > aside, a.headerlink, [hidden], noscript, object,
-    dialog, svg, button:not([aria-expanded], [role=tab])"""
+    body > header:not(:has(h1)), body > :is(footer, aside:has(a)):not([role^=doc-], [class*=note]),
+    a.headerlink, [hidden], noscript, object, dialog, svg,
+    button:not([aria-expanded], [aria-controls], [role=tab], [class^=tab], [class*=accordion])"""
 _BARE = ("span", "font", "u", "wbr")
+_MOVED = re.compile(r"padding|position|float|vertical-align\s*+:\s*+(?!baseline)", re.IGNORECASE)
 _OWN_ADDRESS = {"link[rel~=canonical i][href]": "href", "meta[property='og:url'][content]": "content"}
 # Browsers read on past these; the libxml2 in lxml's Windows wheel stops.
 _END = re.compile(r"</(?:body|html)\s*+>", re.IGNORECASE)
 _SAVED_FROM = re.compile(r"<!--\s*saved from url=\(\d+\)(\S+)|<!--\s*Page saved with SingleFile\s+url: (\S+)")
 
 # Advice for programmers, which XHTML and the import of trafilatura would print for users.
-warnings.filterwarnings("ignore", category=UnusualUsageWarning, module=__name__)
+warnings.filterwarnings("ignore", category=UnusualUsageWarning, module=parse_html.__module__)
 warnings.filterwarnings("ignore", message="SOCKS support in urllib3")
 
 
@@ -38,13 +42,12 @@ def read_html(name: str, data: bytes, *, url: str | None = None, charset: str | 
     require_markup_size(name, data)
     markup, remarks = decode(name, data, charset, is_html=True)
     with reading(name, "HTML"):
-        soup = BeautifulSoup(_END.sub("", markup), "lxml")
+        soup = parse_html(_END.sub("", markup))
         title = tag.get_text().strip() if (tag := soup.select_one("title:not(svg *)")) else None
         base = _base(soup, url or _own_address(soup, markup))
         reveal(soup)
+        remarks += place_formulas(soup)
         apply_styles(soup)
-        for formula in soup.select("script[type^='math/tex']"):  # as MathJax 2 has it
-            formula.replace_with(soup.new_tag("math", alttext=formula.get_text()))
         for unwanted in soup.select(_NEVER_TEXT):
             unwanted.extract()
         left_out = [unwanted.extract() for unwanted in soup.select(_SURROUNDINGS)]
@@ -103,7 +106,8 @@ def _plain_text(element: Tag) -> str:
 
 
 def _is_bare(tag: Tag) -> bool:
-    return tag.name in _BARE and tag.attrs.keys() <= {"style", "lang", "dir", "face", "color"}
+    is_plain = tag.name in _BARE and tag.attrs.keys() <= {"style", "lang", "dir", "face", "color"}
+    return is_plain and not (_MOVED.search(str(tag.get("style", ""))) or tag.find_parent("pre"))
 
 
 def _marked_main(soup: BeautifulSoup) -> Tag | None:

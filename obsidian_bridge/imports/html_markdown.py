@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 from typing import Any
 from urllib.parse import urljoin
 
@@ -26,6 +27,9 @@ def to_markdown(element: Tag, base_url: str | None = None, *, keeps_saved_files:
     _tidy_code(element)
     for found in element.select("code sup, code sub"):  # where a tag would be shown as it is
         found.insert(0, "^" if found.name == "sup" else "_")
+    for control in element.find_all(["button", "label"]):  # such as the names of tabs, in a row
+        if isinstance(control.next_sibling, Tag) and control.next_sibling.name == control.name:
+            control.insert_after(" ")
     for found in element.select("ruby:not(:has(rp)) > rt"):
         found.string = f"({found.get_text()})"
     for field in element.select("input[value]:is(:not([type]), [type=text], [type=number], [type=date])"):
@@ -91,14 +95,32 @@ def _tidy_code(element: Tag) -> None:
     for pre in element.find_all("pre"):
         for around in pre.find_parents(["code", "tt", "samp", "kbd"]):
             around.name = "div"
+        lines = pre.find_all("code", recursive=False)
+        for line in lines if len(lines) == len(pre.contents) > 1 else ():
+            line.name = "div"
         for found in pre.find_all(["br", "div", "p", "li", "tr"])[::-1]:  # some highlighters set lines so
             after = found.next_sibling
             is_ended = found.get_text().endswith("\n") or (after is not None and after.get_text()[:1] == "\n")
             found.insert_after("\n" if found.name == "br" or not is_ended else "")
         for found in pre.find_all(["sup", "sub"]):
             found.insert(0, "^" if found.name == "sup" else "_")
-        language, pre.string = _language(pre), pre.get_text()
+        language, pre.string = _language(pre), _without_line_numbers(list(pre.strings))
         pre["lang"] = language
+
+
+def _without_line_numbers(pieces: list[str]) -> str:
+    """Numbers that no class names: each line starts with the next one, and some touch the code."""
+    pieces = [piece for piece in pieces if piece]
+    starts = [
+        n for n, piece in enumerate(pieces) if piece.strip() and (not n or pieces[n - 1].endswith("\n"))
+    ]
+    numbers = [int(pieces[n]) for n in starts if re.fullmatch(r" *\d{1,6}", pieces[n])]
+    lines = sum(bool(line.strip()) for line in "".join(pieces).split("\n"))
+    is_counted = len(numbers) == lines > 1 and all(b == a + 1 for a, b in pairwise(numbers))
+    if is_counted and any(after[:1].isalnum() for n in starts for after in pieces[n + 1 : n + 2]):
+        for n in starts:
+            pieces[n] = ""
+    return "".join(pieces)
 
 
 def _starts_line(node: PageElement) -> bool:

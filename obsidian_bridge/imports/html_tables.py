@@ -10,15 +10,26 @@ from obsidian_bridge.text import limits
 
 _PARTS = ["thead", "tbody", "tfoot", "tr", "td", "th", "caption"]
 _WIDEST_SPAN = 100
+_LONGEST_CELL = 200  # characters, in a table of data that holds another
 
 
 def flatten_tables(root: Tag) -> None:
     for table in root.find_all("table"):
+        if table.name != "table":
+            continue
         rows = [list(row.find_all(["td", "th"], recursive=False)) for row in _own(table, ["tr"])]
         if _is_layout(table, rows):
             for part in [*_own(table, _PARTS), table]:
                 part.name = "div"
             continue
+        for inner in table.find_all("table"):  # a cell of Markdown has one line
+            for row in inner.find_all("tr"):
+                for cell in row.find_all(["td", "th"])[:-1]:
+                    cell.append(" /")
+                row.append(";" if row.find_next_sibling("tr") else "")
+            for part in [inner, *inner.find_all(_PARTS)]:
+                part.name = "span"
+                part.append(" ")
         if caption := table.find("caption"):
             caption.name = "p"
             table.insert_before(caption)
@@ -36,7 +47,12 @@ def _own(table: Tag, names: list[str]) -> list[Tag]:
 
 def _is_layout(table: Tag, rows: list[list[Tag]]) -> bool:
     """Whether it only arranges the page, or holds what a Markdown cell cannot."""
-    return max(map(len, rows), default=0) < 2 or bool(table.find(["table", "pre", "h1", "h2"]))
+    if max(map(len, rows), default=0) < 2 or table.find(["pre", "h1", "h2"]):
+        return True
+    if not table.find("table"):
+        return False
+    is_grid = sum(len(row) > 1 for row in rows) > 1 and not table.select_one(":scope table table")
+    return not is_grid or any(len(cell.get_text(strip=True)) > _LONGEST_CELL for row in rows for cell in row)
 
 
 def _grid(rows: list[list[Tag]]) -> list[list[Tag]]:

@@ -19,6 +19,7 @@ from obsidian_bridge.imports.document import (
 )
 from obsidian_bridge.imports.html_lists import number_items
 from obsidian_bridge.imports.html_markdown import to_markdown
+from obsidian_bridge.imports.html_tree import parse_html
 from obsidian_bridge.imports.text import opening_heading
 from obsidian_bridge.imports.word_markup import FORMULA, LABEL, parse, plain_text, spell_out
 from obsidian_bridge.imports.word_styles import Numbering, Styles, W
@@ -51,7 +52,7 @@ def read_word(name: str, data: bytes) -> Document:
     left_out = ", ".join(what for what, sign in _LEFT_OUT.items() if any(sign in p for p in parts.values()))
     spelled_out, original, margins = _spelled_out(parts)
     file = _with_parts(data, spelled_out)
-    soup = BeautifulSoup(mammoth.convert_to_html(file, style_map=_STYLES).value, "lxml")
+    soup = parse_html(mammoth.convert_to_html(file, style_map=_STYLES).value)
     require_page_size(name, len(soup.get_text()))
     if soup.select_one("h1.title"):
         for heading in soup.select("h1:not(.title), h2, h3, h4, h5"):

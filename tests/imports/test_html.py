@@ -6,6 +6,7 @@ SENTENCE = "The first firing is slow, because water that is bound in the clay ha
 TO_DO = '<ul class="to-do-list"><li><div class="checkbox checkbox-{}"></div> <span>{}</span></li></ul>'
 STREAMED = """<main><p>A</p><!--$?--><template id="B:0"></template><p>Loading</p><!--/$--><p>End</p></main>
     <div hidden id="S:0"><p>The essay</p></div>"""
+DRAWN = '<span class="katex"><span class="katex-html" aria-hidden="true">106</span></span>'
 SAVED = """<link rel=canonical href="https://example.com/w/Kiln">
     <p><a href="/w/Clay">Clay</a> <img src="kiln_files/a.png">"""
 
@@ -53,6 +54,38 @@ def markdown(html, **options):
         (STREAMED, "A\n\nThe essay\n\nEnd"),
         ("<div><template shadowrootmode=open><p>Inside</p></template></div>", "Inside"),
         ('<p>So <script type="math/tex">x^2</script>', "So $x^2$"),
+        (f'<p>So <span data-notion-inline-equation="10^6">{DRAWN}</span>', "So $10^6$"),
+        ('<p><span class=MathJax>106</span><script type="math/tex">10^6</script>', "$10^6$"),
+        (r'<p><span class="math inline">\(a_1 * b\)</span>', "$a_1 * b$"),
+        (
+            '<span class=mwe-math-element><span style="display:none"><math alttext=x></math></span><img>',
+            "$x$",
+        ),
+        ("<pre><span>1</span>10.0.0.5\n<span>2</span>  up</pre>", "```\n10.0.0.5\n  up\n```"),
+        ("<pre><span>1</span> fig\n<span>2</span> pear</pre>", "```\n1 fig\n2 pear\n```"),
+        ("<pre><code>80</code><code>20</code></pre>", "```\n80\n20\n```"),
+        ('<pre><span style="display:block">80</span><span>20</span></pre>', "```\n80\n20\n```"),
+        ("<pre>80</pre><ul class=pre-numbering><li>1</ul>", "```\n80\n```"),
+        ("<div class=line><span class=lineno>1</span>10.0.0.5</div>", "10.0.0.5"),
+        (
+            "<table><tr><td class=gutter>1 2<td class=code><p class=line>8<p class=line>9</table>",
+            "```\n8\n9\n```",
+        ),
+        ('10<span style="position:relative;top:-4pt">6</span>', "10<sup>6</sup>"),
+        ("10<span class=superscript>6</span> <span class=sub>Menu</span>", "10<sup>6</sup> Menu"),
+        ('450<a href="#note">2</a>, see <a href="#part">3</a>', "450<sup>2</sup>, see 3"),
+        ('<p style="display:flex"><span>$</span><span>12</span><span>34</span>', "$12 34"),
+        (
+            "<style>.t{display:inline-block;margin:0 .5em}</style><a class=t>20</a><a class=t>15</a>",
+            "20  15",
+        ),
+        ("<button role=tab>10</button><button class=tablinks>11</button>", "10 11"),
+        (
+            "<p>Fire</p><aside>At most 30</aside><footer class=footnotes>Dry</footer>",
+            "Fire\n\nAt most 30\n\nDry",
+        ),
+        ("<div class=katex><p>Prose</p></div><span class=katex>x^2</span>", "Prose\n\nx^2"),
+        ('见图<a href="#figure">3</a>', "见图3"),
         (SAVED, "[Clay](https://example.com/w/Clay) ![](kiln_files/a.png)"),
         ("<p>" + "<font>a " * 600 + "end", "a " * 600 + "end"),
     ],
@@ -68,6 +101,19 @@ def test_text_that_is_left_out_and_numbers_that_may_be_glued_are_named():
     assert "50% of its words, as glaze" in read_document("a.html", page.encode()).remarks[0]
     price = b'<p><span class="whole">19</span><span class="cents">99</span>'
     assert "which the page has: 1999." in read_document("a.html", price).remarks[0]
+
+
+def test_a_formula_without_its_source_is_marked_and_named():
+    document = read_document("a.html", f"<p>Add {DRAWN} or <mjx-container class=MathJax><svg>".encode())
+    assert (
+        document.text == "Add \ufffd or \ufffd"
+        and "only drawn, without their source (2)" in document.remarks[0]
+    )
+
+
+def test_a_table_in_a_cell_leaves_the_columns_in_place():
+    table = "<table><tr><th>A<th>B<tr><td><td><table><tr><td>5<td>6<tr><td>7<td>8</table></table>"
+    assert markdown(table).splitlines()[-1].split() == ["|", "|", "5", "/", "6", ";", "7", "/", "8", "|"]
 
 
 def test_every_value_stays_under_its_heading():
