@@ -21,7 +21,7 @@ from obsidian_bridge.imports.comparison import Original
 from obsidian_bridge.imports.document import Document, escaped, require_page_size
 from obsidian_bridge.imports.pdf_glyphs import UNREADABLE, Drawing, draw
 from obsidian_bridge.imports.pdf_lines import lines_of, strike
-from obsidian_bridge.imports.pdf_markdown import page_markdown, with_words_mended
+from obsidian_bridge.imports.pdf_markdown import page_markdown, with_last_words_whole, with_words_mended
 from obsidian_bridge.imports.pdf_tables import arrange
 
 _MADE_UP_TITLE = re.compile(
@@ -61,6 +61,7 @@ def read_pdf(name: str, data: bytes) -> Document:
     if not form and all(not words or n in unread for n, words in enumerate(pages, 1)):
         hint = "Run it through OCR, for example with `ocrmypdf --force-ocr`, and ingest the result."
         raise WikiError("scanned-pdf", f"{name} has no text that can be read; it is probably scanned.", hint)
+    pages = with_last_words_whole(pages)
     parts = pages if len(pages) == 1 else [f"## Page {n}\n\n{t}" for n, t in enumerate(pages, 1) if t]
     text = with_words_mended("\n\n".join(filter(None, [*parts, form and f"## Form\n\n{form}"])))
     remarks = []

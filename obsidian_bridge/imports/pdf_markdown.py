@@ -17,6 +17,9 @@ _ITEM = re.compile(
 )
 _NUMBER = re.compile(r"(\d{1,3})[.)]\s")
 _NARROWEST_COLUMN = 12  # ems
+_MARGIN_BLOCKS = 4  # a page's number, running title and footnotes may stand between the halves of a word
+_LEFT_OPEN = re.compile(r"(?:and|or|und|oder)\s")  # pre- and post-war
+_TAIL = re.compile(r"(?![ivx]+\s)[^\W\d]++(?:[.,;:!?)]++(?:\s|$)|\s)")  # not `iv` or `example.org`
 _BREAK = "\x1f"  # stands for a hyphen at a line's end, until the whole text can say what it was
 _BROKEN_WORD = re.compile(rf"\b([^\W\d]++){_BREAK}(?=([^\W\d]*+))")
 _COMPOUND_STARTS = {"self", "well", "non", "half", "high", "low", "long", "short", "full", "cross", "third"}
@@ -31,6 +34,23 @@ def page_markdown(parts: list[Line | Table]) -> str:
         else:
             blocks += [_table(part) for part in alike if not isinstance(part, Line)]
     return "\n\n".join(blocks)
+
+
+def with_last_words_whole(pages: list[str]) -> list[str]:
+    """A word that runs on to the next page stands on the first, as `with_words_mended` expects it."""
+    split = [page.split("\n\n") for page in pages]
+    for page, following in pairwise(split):
+        ends = (n for n in range(len(page))[-_MARGIN_BLOCKS:] if re.search(r"[^\W\d][-‐]$", page[n][-2:]))
+        starts = (
+            n
+            for n, block in enumerate(following[:_MARGIN_BLOCKS])
+            if block[:1].islower() and _TAIL.match(block)
+        )
+        end, start = max(ends, default=None), next(starts, None)
+        if end is not None and start is not None and not _LEFT_OPEN.match(following[start]):
+            tail, _, rest = following[start].partition(" ")
+            page[end], following[start] = page[end][:-1] + _BREAK + tail, escaped_line_start(rest)
+    return ["\n\n".join(filter(None, page)) for page in split]
 
 
 def with_words_mended(text: str) -> str:
@@ -96,8 +116,7 @@ def _joined(lines: list[Line]) -> str:
         if following and text.endswith("\u00ad"):
             parts.append(text[:-1])
         elif following[:1].isalpha() and re.search(r"[^\W\d][-‐]$", text):
-            is_left_open = re.match(r"(?:and|or|und|oder)\s", following)  # pre- and post-war
-            parts.append(f"{text} " if is_left_open else text[:-1] + _BREAK)
+            parts.append(f"{text} " if _LEFT_OPEN.match(following) else text[:-1] + _BREAK)
         else:
             is_one_word = re.search(r"\w[-–]$", text) or is_unspaced(text, following)
             parts.append(text if is_one_word else f"{text} ")

@@ -128,7 +128,8 @@ def _end_of_rows(lines: list[Line], start: int) -> int:
     for index in range(start + 1, len(lines)):
         above, line = lines[index - 1], lines[index]
         step = above.y - line.y
-        if not 0 < step < 3.2 * line.size or line.right < left or line.left > right:
+        is_centred = index > start + 1 and -1.5 * line.size < step <= 0 and line.left > above.right
+        if not (is_centred or 0 < step < 3.2 * line.size) or line.right < left or line.left > right:
             return index
         if _is_row(line):
             row, left, right = line, min(left, line.left), max(right, line.right)
@@ -171,6 +172,12 @@ def _unwrapped(table: Table) -> Table:
     """With each row that only continues the cells above it made part of them."""
     rows = table[:1]
     for row in table[1:]:
+        if (rise := _height(row) - _height(rows[-1])) > 0:  # it stands at the middle of a wrapped cell
+            top = _height(row) + rise + 1
+            while rows and _height(rows[-1]) < top:
+                row = [above + cell for above, cell in zip(rows.pop(), row, strict=True)]
+            rows.append(row)
+            continue
         pairs = [(above[-1], cell[0]) for above, cell in zip(rows[-1], row, strict=True) if above and cell]
         runs_on = all(a.y - b.y < 1.35 * b.size and " " in a.text and b.text[:1].islower() for a, b in pairs)
         if pairs and runs_on and not (row[0] and rows[-1][0] and all(row)):
@@ -178,6 +185,10 @@ def _unwrapped(table: Table) -> Table:
         else:
             rows.append(row)
     return rows
+
+
+def _height(row: list[list[Line]]) -> float:
+    return min(line.y for cell in row for line in cell)
 
 
 def _overlap(cell: Line, span: tuple[float, float]) -> float:

@@ -44,6 +44,14 @@ CASES = {
         "".join(at(*cell) for cell in [*CELLS[:4], (100, 280, "Six or"), (100, 268, "more"), CELLS[5]]),
         "| Clay | Cone | Heat |\n| --- | --- | --- |\n| Stone | Six or more | 1222 |",
     ),
+    "figures at the middle of a wrapped cell": (
+        "".join(at(*cell) for cell in CELLS[:6])
+        + at(20, 260, "Red or")
+        + at(20, 240, "white")
+        + at(100, 250, "4")
+        + at(180, 250, "1100"),
+        TABLE.partition("\n|  | 10")[0] + "\n| Red or white | 4 | 1100 |",
+    ),
     "turned table": ("0 1 -1 0 400 0 cm " + RULES + "".join(at(*cell) for cell in CELLS), TABLE),
     "columns": (lines(LONG, LONG.lower()) + lines("probe.", x=300), f"{LONG} {LONG.lower()} probe."),
 }
@@ -55,6 +63,13 @@ def test_the_page_says_what_is_drawn(case):
     document = read_document("a.pdf", pdf_of(commands.encode()))
     assert document.text == expected
     assert len(document.remarks) == (case == "unnamed")
+
+
+def test_a_word_broken_across_pages_is_whole():
+    pages = (lines(f"{LONG} pyro-") + at(200, 20, "1"), at(20, 380, "iv") + lines("meter of steel."))
+    document = read_document("a.pdf", pdf_of(*(page.encode() for page in pages)))
+    assert document.text == f"## Page 1\n\n{LONG} pyrometer\n\n1\n\n## Page 2\n\niv\n\nof steel."
+    assert document.remarks == ()
 
 
 @pytest.mark.parametrize("quote", ["with a thermocouple", "with a thermo-couple", "a thermo-\ncouple"])
