@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import tantivy
 
@@ -47,6 +48,7 @@ def weigh(
 ) -> list[Term]:
     """A word that `is_real` is never taken for a typo. With None, no word is."""
     terms = [_look_up(searcher, word) for word in words]
+    _add_compounds(searcher, terms)
     if is_real:
         _forgive_typos(searcher, terms, is_real)
     # A word that no page has says nothing about which page is best, so it only lowers every score a little.
@@ -86,6 +88,16 @@ def _look_up(searcher: tantivy.Searcher, word: Word) -> Term:
         longer = searcher.terms_with_prefix("text", first, limit=_MOST_FORMS)
         forms, count = {other: 1.0 for other, _ in longer}, len(longer)
     return Term(word, 0.0, _rarity(searcher, count), forms)
+
+
+def _add_compounds(searcher: tantivy.Searcher, terms: list[Term]) -> None:
+    """`heat-proof` finds `heatproof`, as a PDF's page has it when the hyphen stood at a line's end."""
+    for pair in pairwise(term for term in terms if term.word.is_spelt):
+        closed = stem(pair[0].word.typed + pair[1].word.typed)
+        if len(closed) > _SHARED_START and (count := searcher.doc_freq("text", closed)):
+            for term in pair:
+                term.rarity = term.rarity if term.forms else _rarity(searcher, count)
+                term.forms.setdefault(closed, _STAND_IN)
 
 
 def _rarity(searcher: tantivy.Searcher, count: int) -> float:

@@ -116,6 +116,11 @@ def test_a_typo_is_forgiven_only_when_nothing_has_the_word(either, pages, wiki, 
     assert find("force") == find("symptoms of kidney stonnes") == []
 
 
+def test_a_compound_is_found_where_it_lost_its_hyphen(either, pages, find):
+    pages(a="The firing is energyintensive", b="The stone floor")
+    assert find("energy-intensive") == find("energy intensive") == ["a"]
+
+
 def test_a_word_that_the_model_knows_is_no_typo(vectors, pages, find):
     pages(store="The store is closed", oven="The oven is hot")
     assert find("stove") == ["oven"]
