@@ -13,6 +13,7 @@ from collections.abc import Iterator
 
 from obsidian_bridge.changes.added_text import DISARMED
 from obsidian_bridge.changes.draft import Draft
+from obsidian_bridge.changes.link_capture import sparing_links
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.git.lineage import earlier_versions
 from obsidian_bridge.imports.claims import claims_after_import
@@ -93,6 +94,7 @@ class SourcePages:
         self._namesakes[slug(name)] += 1
         number = self._namesakes[slug(name)]
         path, page_id = self._draft.free_place(source.kind, name if number == 1 else f"{name} {number}")
+        path = sparing_links(self._draft, path, source.kind, self._draft.ctx.catalogue.files_named)
         fields = {"pageType": source.kind, "id": source.page_id or page_id, "title": source.title}
         heading = "" if opening_heading(source.text) else f"# {inert(source.title)}\n\n"
         self._draft.write(path, write_block(new_page(fields, heading + _EMPTY_BLOCK), HUMAN, "", "Notes"))

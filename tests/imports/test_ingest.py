@@ -30,6 +30,17 @@ def test_a_file_becomes_a_readable_page_in_one_commit(wiki, vault, save, git, im
     assert (again.changed, again.commit, again.pages[0].status) == (False, None, "unchanged")
 
 
+def test_a_new_page_takes_no_link_from_a_note(wiki, vault, save):
+    (vault / "Studio/Tools").mkdir(parents=True)
+    (vault / "Studio/Tools/Kiln.md").write_text("Mine", encoding="utf-8")
+    (vault / "Plan.md").write_text("Load the [[Kiln]].", encoding="utf-8")
+    files = [save("Kiln source.md", "Another"), save("Kiln.md", "Theirs")]
+    paths = [page.path for page in wiki.ingest(files[0].parent).pages]
+    assert len(set(paths)) == 2 and "sources/kiln.md" not in paths
+    assert "Plan.md" in str(wiki.get("Studio/Tools/Kiln.md").backlinks)
+    assert not wiki.ingest(files[1]).changed
+
+
 def test_a_dry_run_shows_the_page_and_writes_nothing(cli, save, git):
     save("plan.png", b"picture")
     head = git("rev-parse", "HEAD")

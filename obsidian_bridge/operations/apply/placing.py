@@ -5,9 +5,10 @@ from __future__ import annotations
 import posixpath
 import re
 import unicodedata
-from itertools import chain, count
+from functools import partial
 
 from obsidian_bridge.changes.draft import Draft
+from obsidian_bridge.changes.link_capture import is_linked, sparing_links
 from obsidian_bridge.operations.apply.link_mending import files_named, staged_files
 from obsidian_bridge.pages.model import Kind
 from obsidian_bridge.pages.names import kind_of, portability_problem, stem_of
@@ -31,27 +32,12 @@ def place_page(draft: Draft, kind: Kind, title: str) -> tuple[str, str]:
             "If that is the same thing, merge the new page into it."
         )
     as_typed = unicodedata.normalize("NFC", title)
-    is_awaited = link_name(as_typed) != link_name(stem) and _is_linked(draft, as_typed)
+    is_awaited = link_name(as_typed) != link_name(stem) and is_linked(draft, as_typed)
     if is_awaited and fits_a_file(as_typed) and not files_named(draft, staged, link_name(as_typed)):
         return f"{folder}/{as_typed}.md", page_id
-    if rivals and (any(kind_of(rival) == "note" for rival in rivals) or _is_linked(draft, stem, hidden=True)):
-        stems = chain([f"{stem}-{kind}"], (f"{stem}-{kind}-{number}" for number in count(2)))
-        stem = next(free for free in stems if not files_named(draft, staged, link_name(free)))
-    return f"{folder}/{stem}.md", page_id
+    return sparing_links(draft, path, kind, partial(files_named, draft, staged)), page_id
 
 
 def fits_a_file(title: str) -> bool:
     unfit = portability_problem(title) or re.search(r"(?i)^\.|[/`]|^index$", title)
     return not unfit and len(title.encode(errors="replace")) <= _LONGEST_STEM_BYTES
-
-
-def _is_linked(draft: Draft, name: str, *, hidden: bool = False) -> bool:
-    """Whether some link gives this name and no folder."""
-    key = link_name(name)
-    links = draft.ctx.catalogue.links_named(key)
-    links += [(page.path, link.target) for page in draft.staged_pages.values() if page for link in page.links]
-    return any(
-        target.lower() in (key, f"{key}.md")
-        for path, target in links
-        if hidden or not draft.ctx.policy.hides(path)
-    )
