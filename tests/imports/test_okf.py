@@ -51,7 +51,7 @@ def test_concepts_keep_their_frontmatter_and_links(wiki, vault, bundle, imported
         ("concepts/tables-customers.md", "okf-link"),
         ("concepts/metrics-revenue.md", "okf-link"),
     ]
-    assert ["gone" in issue.message for issue in wiki.lint().issues if issue.category == "links"] == [True]
+    assert not [issue for issue in wiki.lint().issues if issue.category == "links"]
 
 
 def test_it_previews_repeats_and_reverts(wiki, cli, bundle, git):
