@@ -49,7 +49,7 @@ def _is_drawing(tag: Tag) -> bool:
 
 def _source_of(drawing: Tag) -> str:
     """Editors such as Notion keep it in an attribute, at or just around the drawing."""
-    for tag in (drawing, *drawing.find_all(attrs={"data-latex": True}, limit=1), *islice(drawing.parents, 3)):
+    for tag in (drawing, *drawing.select("[data-latex]", limit=1), *islice(drawing.parents, 3)):
         for key, written in tag.attrs.items():
             if _HOLDS_TEX.fullmatch(key) and written not in ("", "true", "inline", "block", "display"):
                 return str(written)

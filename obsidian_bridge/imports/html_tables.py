@@ -23,10 +23,10 @@ def flatten_tables(root: Tag) -> None:
                 part.name = "div"
             continue
         for inner in table.find_all("table"):  # a cell of Markdown has one line
-            for row in inner.find_all("tr"):
-                for cell in row.find_all(["td", "th"])[:-1]:
+            for line in inner.find_all("tr"):
+                for cell in line.find_all(["td", "th"])[:-1]:
                     cell.append(" /")
-                row.append(";" if row.find_next_sibling("tr") else "")
+                line.append(";" if line.find_next_sibling("tr") else "")
             for part in [inner, *inner.find_all(_PARTS)]:
                 part.name = "span"
                 part.append(" ")
