@@ -248,6 +248,8 @@ def test_the_command_takes_several_paths(cli, write):
 
 
 def test_a_remote_that_wants_a_password_starts_no_askpass(wiki, git, tmp_path, monkeypatch):
+    require_shell()
+
     class Locked(BaseHTTPRequestHandler):
         def do_GET(self):
             self.send_response(401)

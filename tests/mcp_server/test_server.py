@@ -124,7 +124,8 @@ def test_outside_edits_show_at_once(serve, write, vault, git, tmp_path):
     git("pull", "-q", tmp_path / "other")
     assert found() == {"a.md", "c.md"}
     assert agent("wiki_get", lookup="a")["content"] == "Porcelain!"
-    shutil.rmtree(vault / ".openclaw-wiki/cache")
+    if os.name != "nt":  # which deletes no open file
+        shutil.rmtree(vault / ".openclaw-wiki/cache")
     assert found() == {"a.md", "c.md"}
     edited.unlink()
     (vault / "c.md").unlink()
