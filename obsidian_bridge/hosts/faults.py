@@ -16,7 +16,6 @@ from obsidian_bridge.hosts.hook_runner import failure_file
 from obsidian_bridge.hosts.known import Host, known_hosts
 from obsidian_bridge.hosts.launch import NAME
 from obsidian_bridge.hosts.registration import skill_text
-from obsidian_bridge.memory.workspace import Workspace
 from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.atomic import read_if_present
 from obsidian_bridge.vault.folder import Vault
@@ -27,7 +26,7 @@ _FAILURE_SECONDS = 7 * 86_400
 
 
 def host_findings(ctx: Context) -> Iterator[_Finding]:
-    for host in known_hosts(ctx.part(Workspace).root).values():
+    for host in known_hosts(Path(ctx.settings.bridge.workspace).expanduser().resolve()).values():
         try:
             yield from _findings(ctx, host)
         except (WikiError, OSError) as failure:

@@ -58,7 +58,7 @@ def test_the_summary(kiln, cli):
 
 def test_an_empty_vault(cli, tmp_path):
     assert cli("dashboard", "--html", tmp_path / "health.html").status == 0
-    assert cli("review", "--json").json == {"disputes": [], "claims": [], "warnings": []}
+    assert cli("review", "--json").json == {"disputes": [], "claims": [], "proposals": [], "warnings": []}
 
 
 def test_nothing_is_read_when_nothing_changed(kiln, wiki, monkeypatch):
