@@ -10,6 +10,7 @@ from __future__ import annotations
 import argparse
 import asyncio
 import json
+import logging
 import os
 import resource
 import statistics
@@ -89,5 +90,6 @@ if __name__ == "__main__":
     parser.add_argument("--pages", type=int, default=10_000)
     parser.add_argument("--vault", type=Path)
     chosen = parser.parse_args()
+    logging.disable()  # the client warns of each call to a tool that is not listed
     with tempfile.TemporaryDirectory() as folder:
         measure(chosen.vault or Path(folder, "vault"), Path(folder), chosen.pages)

@@ -21,6 +21,7 @@ _SUMMARY_END = b"</state_snapshot>"
 class Conversation(msgspec.Struct):
     has_digest: bool = False
     told: dict[str, int] = {}  # by the id of a claim or passage, a checksum of what it said then
+    survives_resume: bool = True  # Gemini CLI leaves our notes out of a history that it loads
     summary: str = ""  # see `last_summary`
 
 

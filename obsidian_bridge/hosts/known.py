@@ -39,6 +39,7 @@ class Host:
     servers: tuple[str, ...] = ("mcpServers",)  # where in that file
     add: Callable[[Launch], list[str]] | None = None
     remove: tuple[str, ...] = ()
+    replace: tuple[str, ...] = ()  # takes the entry as JSON
     key_reference: str | None = None  # how a server's `env` names a variable of the host's
     key_list: str | None = None  # or the field that lists such variables
     skills: Path | None = None
@@ -83,6 +84,7 @@ def known_hosts(workspace: Path) -> dict[str, Host]:
             ("mcp", "servers"),
             _add_to_openclaw,
             ("openclaw", "mcp", "unset", NAME),
+            ("openclaw", "mcp", "set", NAME),
             skills=workspace / "skills",
         ),
         Host(

@@ -14,7 +14,7 @@ from obsidian_bridge.vault.settings_files import find_vault
 NAME = "obsidian-bridge"
 
 # Hosts start a server with a bare environment, so these are written into the registration.
-_PATH_VARIABLES = ("OBSIDIAN_BRIDGE_WORKSPACE", "OBSIDIAN_BRIDGE_MODEL", "XDG_CONFIG_HOME", "HF_HOME")
+PATH_VARIABLES = ("OBSIDIAN_BRIDGE_WORKSPACE", "OBSIDIAN_BRIDGE_MODEL", "XDG_CONFIG_HOME", "HF_HOME")
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def launch_of(ctx: Context, agent: str | None, *, read_only: bool) -> Launch:
     options = ["--vault", str(vault.parent if is_below else vault)]
     options += ["--config", str(ctx.config)] if ctx.config else []
     options += ["--agent", agent] if agent else []
-    env = {name: _absolute(name, os.environ[name]) for name in _PATH_VARIABLES if os.environ.get(name)}
+    env = {name: _absolute(name, os.environ[name]) for name in PATH_VARIABLES if os.environ.get(name)}
     return Launch(_program(), options, env, _key_variables(ctx.settings), read_only)
 
 

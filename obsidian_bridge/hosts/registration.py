@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import shutil
 import subprocess
@@ -9,11 +10,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.hosts.hook_entries import Handlers, set_handlers, wanted_handlers
 from obsidian_bridge.hosts.known import Hooks, Host
-from obsidian_bridge.hosts.launch import Launch
+from obsidian_bridge.hosts.launch import PATH_VARIABLES, Launch
 from obsidian_bridge.hosts.shells import command_line
 from obsidian_bridge.results.hosts import HostChange
 from obsidian_bridge.vault.assets import asset_dir
@@ -43,29 +45,26 @@ def register(host: Host, launch: Launch | None, *, capture: bool = False) -> lis
 
 
 def _set_server(host: Host, launch: Launch | None) -> bool:
-    """The host's own command adds and removes. What it cannot say, and any later change, is an edit."""
+    """By the host's own command. What that cannot say, or leaves behind, is an edit."""
     before = host.open().get(host.entry_path, dict)
-    has_command = bool(host.remove and shutil.which(host.remove[0]))
-    if launch is None:
-        if before is not None and has_command:
-            _run(host.remove)
-        if (file := host.open()).get(host.entry_path) is not None:
-            file.remove(host.entry_path)
-            file.save()
-        return before is not None
-    if before is not None and _updated(before, host.entry(launch)) == before:
+    wanted = _updated(before or {}, host.entry(launch)) if launch else None
+    if wanted == before:
         return False
-    if has_command and host.add and (before is None or host.syntax == "json5"):
-        if before is not None:
+    if host.add and shutil.which(host.remove[0]):
+        if launch is None:
             _run(host.remove)
-        if host.syntax == "toml":
+        elif before is None:
             host.file.parent.mkdir(parents=True, exist_ok=True)  # Codex refuses a CODEX_HOME that is missing
-        _run(host.add(launch))
+            _run(host.add(launch))
+        elif host.replace:
+            _run([*host.replace, json.dumps(wanted)])
     file = host.open()
-    now = file.get(host.entry_path, dict) or {}
-    if (entry := _updated(now, host.entry(launch))) != now:
+    now = file.get(host.entry_path, dict)
+    if launch and (entry := _updated(now or {}, host.entry(launch))) != now:
         file.set(host.entry_path, entry)
-        file.save()
+    elif not launch and (now is not None or file.get(host.servers) == {}):
+        file.remove(host.servers if now is None else host.entry_path)
+    file.save()
     return True
 
 
@@ -73,7 +72,8 @@ def _updated(entry: dict[str, Any], ours: dict[str, Any]) -> dict[str, Any]:
     """What the user added, such as a timeout or a key, stays."""
     updated = entry | ours
     if isinstance(entry.get("env"), dict):
-        updated["env"] = entry["env"] | ours.get("env", {})
+        theirs = {name: value for name, value in entry["env"].items() if name not in PATH_VARIABLES}
+        updated["env"] = ours.get("env", {}) | theirs
     return updated
 
 
@@ -85,8 +85,10 @@ def _set_hooks(hooks: Hooks, handlers: Handlers) -> bool:
 
 
 def _set_skill(file: Path, data: bytes | None) -> bool:
-    if read_if_present(file) == data:
+    if (before := read_if_present(file)) == data:
         return False
+    if before and before != skill_text().encode():  # an earlier release's, or the user's own words
+        write_atomic(file.with_name(f"SKILL.{crc32(before):08x}.old"), before)
     if data:
         write_atomic(file, data)
     else:

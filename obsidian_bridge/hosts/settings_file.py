@@ -116,6 +116,7 @@ def _toml_with(text: str, path: Sequence[Key], value: Any) -> str:
     else:
         table[path[-1]] = value
     edited = tomlkit.dumps(document)
-    if value is None:  # a table takes the empty line that set it off
-        edited = edited.rstrip("\r\n") + text[len(text.rstrip("\r\n")) :]
-    return edited.replace("\r\n", "\n").replace("\n", "\r\n") if "\r\n" in text else edited
+    if text.count("\r\n") == text.count("\n") > 0:
+        edited = edited.replace("\r\n", "\n").replace("\n", "\r\n")
+    # The file ends as it did, so that removing our table gives back the same bytes.
+    return edited.rstrip() + text[len(text.rstrip()) :] if text.strip() else edited

@@ -39,5 +39,5 @@ def quoted(word: str, shell: Shell) -> str:
     if shell == "powershell":
         return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
     # cmd expands `%NAME%` inside quotes too. Backslashes count double before a quote.
-    parts = (re.sub(r'(\\*)("|\Z)', r"\1\1\2\2", part) for part in word.split("%"))
-    return "^%".join(f'"{part}"' for part in parts)
+    parts = word.split("%") if word.count("%") > 1 else [word]
+    return "^%".join('"' + re.sub(r'(\\*)("|\Z)', r"\1\1\2\2", part) + '"' for part in parts)

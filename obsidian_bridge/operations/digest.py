@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import heapq
 import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import starmap
 from operator import itemgetter
 
@@ -13,7 +15,7 @@ from obsidian_bridge.approval.proposals import count_proposals
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.lint.ages import aging_since
 from obsidian_bridge.lint.disputes import ClaimKey, Dispute, disputes, open_conflicts
-from obsidian_bridge.lint.facts import Held, PageFacts
+from obsidian_bridge.lint.facts import ClaimFacts, Held, PageFacts
 from obsidian_bridge.lint.store import VaultFacts, current_facts
 from obsidian_bridge.lint.vault_view import lookup_key
 from obsidian_bridge.pages.claims.validity import has_ended, period_text
@@ -28,6 +30,7 @@ _HEADER = "# Wiki digest\n"
 _WAITING = "\nProposals that wait for the owner's approval: {count}.\n"
 _FOOTER = "\nNot shown: {count}. Use wiki_search or wiki_lint.\n"
 _UNSTATED_CONFIDENCE = 0.6
+_HELD = ("active", "resolved")
 
 _Weigh = Callable[[PageFacts], float]
 
@@ -94,19 +97,29 @@ def _sections(ctx: Context, most: int) -> list[_Section]:
     left_out = conflicts.disputed()
     left_out |= {pair.b.key for pair in conflicts.duplicates if _is_held(pair.a, left_out)}
     today = ctx.today()
-    claims = (Held(page, claim) for page in pages for claim in page.claims if not has_ended(claim, today))
-    ranked = _ranked(ctx, [held for held in claims if _is_held(held, left_out)], weigh)
-    ids = [claim.id if len(claim.text) <= _TEXT_CHARS else "" for _, claim in ranked[:most]]
+
+    def held_on(page: PageFacts) -> list[ClaimFacts]:
+        return [
+            claim
+            for claim in page.claims
+            if claim.status in _HELD
+            and (page.path, claim.id) not in left_out
+            and not (claim.valid_until and has_ended(claim, today))
+        ]
+
+    claims = [(page, held_on(page)) for page in pages]
+    ranked, count = _ranked(ctx, claims, weigh, most), sum(len(held) for _, held in claims)
+    ids = [claim.id if len(claim.text) <= _TEXT_CHARS else "" for _, claim in ranked]
     questions = [(page, note.text) for page in pages for note in page.questions]
     return [
         _Section("\n## In dispute\n", 0.3, disputed, len(disputed)),
-        _Section("\n## Claims\n", 0.55, [_claim_line(ctx, held) for held in ranked[:most]], len(ranked), ids),
+        _Section("\n## Claims\n", 0.55, [_claim_line(ctx, held) for held in ranked], count, ids),
         _Section("\n## Open questions\n", 0.15, list(starmap(_line, questions[:most])), len(questions)),
     ]
 
 
 def _is_held(held: Held, left_out: set[ClaimKey]) -> bool:
-    return held.claim.status in ("active", "resolved") and held.key not in left_out
+    return held.claim.status in _HELD and held.key not in left_out
 
 
 def _page_weights(facts: VaultFacts) -> _Weigh:
@@ -119,23 +132,31 @@ def _page_weights(facts: VaultFacts) -> _Weigh:
     return lambda page: weights[page.path]
 
 
-def _ranked(ctx: Context, claims: list[Held], weigh: _Weigh) -> list[Held]:
+def _ranked(
+    ctx: Context, claims: list[tuple[PageFacts, list[ClaimFacts]]], weigh: _Weigh, most: int
+) -> list[Held]:
     """By confidence, source, age and the page's weight. A page's nth claim counts 1/n, so none takes all."""
     today, half_life = ctx.today(), max(ctx.settings.lint.staleness_threshold_days, 1)
 
-    def score(held: Held) -> float:
-        claim, age = held.claim, age_in_days(held.claim.updated, today)
+    @cache
+    def recency(updated: str | None) -> float:
+        age = age_in_days(updated, today)
+        return 0.5 if age is None else 0.5 + 0.5 ** (1 + age / half_life)
+
+    def score(claim: ClaimFacts) -> float:
         confidence = _UNSTATED_CONFIDENCE if claim.confidence is None else claim.confidence
         support = 1.0 if claim.provenance in ("vault", "outside") else 0.7
-        recency = 0.5 if age is None else 0.5 + 0.5 ** (1 + age / half_life)
-        return confidence * support * recency * weigh(held.page)
+        return confidence * support * recency(claim.updated)
 
-    seen: Counter[str] = Counter()
-    spread = []
-    for value, held in sorted(((score(held), held) for held in claims), key=itemgetter(0), reverse=True):
-        seen[held.page.path] += 1
-        spread.append((value / seen[held.page.path], held))
-    return [held for _, held in sorted(spread, key=itemgetter(0), reverse=True)]
+    # A page is shown only if its best claim is, so the others need no sorting.
+    stated = (entry for entry in claims if entry[1])
+    pages = heapq.nlargest(most, stated, key=lambda entry: weigh(entry[0]) * max(map(score, entry[1])))
+    spread = [
+        (score(claim) * weigh(page) / place, Held(page, claim))
+        for page, held in pages
+        for place, claim in enumerate(sorted(held, key=score, reverse=True), 1)
+    ]
+    return [held for _, held in heapq.nlargest(most, spread, key=itemgetter(0))]
 
 
 def _claim_line(ctx: Context, held: Held) -> str:

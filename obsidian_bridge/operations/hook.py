@@ -33,13 +33,16 @@ def hook(ctx: Context, event: Mapping[str, Any], *, capture: bool) -> HookResult
     notes = ""
     if name == "SessionStart":
         conversations.forget_old(ctx.vault)
-        if _text(event, "source") in ("compact", "clear"):
-            # Saved at once: the host has forgotten, whether or not the digest comes in time.
-            conversations.save(ctx.vault, session_id, known := Conversation())
+        if _text(event, "source") in ("compact", "clear") or not known.survives_resume:
+            known = Conversation(summary="" if known.survives_resume else _last_summary(event))
+            conversations.save(ctx.vault, session_id, known)  # whether or not the digest comes in time
         notes = "" if known.has_digest else _digest(ctx, known)
     elif name in ("UserPromptSubmit", "BeforeAgent"):
         prompt = without_injected(_text(event, "prompt"))
         if name == "BeforeAgent":
+            if known.survives_resume:
+                known.survives_resume = False
+                conversations.save(ctx.vault, session_id, known)
             notes = _digest_if_compressed(ctx, event, known)
         notes += _recall(ctx, known, prompt)
     elif name in ("Stop", "AfterAgent") and capture:
@@ -62,11 +65,15 @@ def _digest(ctx: Context, known: Conversation) -> str:
 
 
 def _digest_if_compressed(ctx: Context, event: Mapping[str, Any], known: Conversation) -> str:
-    summary = conversations.last_summary(Path(_text(event, "transcript_path")))
+    summary = _last_summary(event)
     if summary in ("", known.summary):
         return ""
     known.summary, known.told = summary, {}
     return (text := _digest(ctx, known)) and f"{text}\n"
+
+
+def _last_summary(event: Mapping[str, Any]) -> str:
+    return conversations.last_summary(Path(_text(event, "transcript_path")))
 
 
 def _recall(ctx: Context, known: Conversation, prompt: str) -> str:

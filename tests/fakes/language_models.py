@@ -29,19 +29,19 @@ def _anthropic():
 
 
 def _openai():
+    usage = {"input_tokens": 9000, "output_tokens": 1, "total_tokens": 9001}
     content = [{"type": "output_text", "text": REPLY}]
     item = {"type": "message", "id": "m1", "role": "assistant", "content": content}
     return [
         {"type": "response.created", "response": {"id": "r1"}},
         {"type": "response.output_item.done", "item": item},
-        {"type": "response.completed", "response": {"id": "r1"}},
+        {"type": "response.completed", "response": {"id": "r1", "usage": usage}},
     ]
 
 
-def _google():
-    return [
-        {"candidates": [{"content": {"role": "model", "parts": [{"text": REPLY}]}, "finishReason": "STOP"}]}
-    ]
+def _google(text=REPLY):
+    answer = {"content": {"role": "model", "parts": [{"text": text}]}, "finishReason": "STOP"}
+    return [{"candidates": [answer], "usageMetadata": {"promptTokenCount": 90_000}}]
 
 
 _STREAMS = {"/messages": _anthropic, "/responses": _openai, ":streamGenerateContent": _google}
@@ -60,8 +60,8 @@ def language_models():
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream" if stream else "application/json")
             self.end_headers()
-            if not stream:
-                self.wfile.write(json.dumps(_google()[0]).encode())
+            if not stream:  # as when Gemini CLI asks for a summary
+                self.wfile.write(json.dumps(_google("<state_snapshot>So far</state_snapshot>")[0]).encode())
                 return
             requests.append(body)
             for event in stream:

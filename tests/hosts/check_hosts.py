@@ -14,6 +14,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from obsidian_bridge.hosts.conversations import last_summary
 from tests.fakes.language_models import REPLY, language_models
 from tests.fakes.transcripts import recorded
 
@@ -126,6 +127,9 @@ def codex(bench):
     options = ("--skip-git-repo-check", "--dangerously-bypass-hook-trust")  # nobody is there to trust them
     bench.turn("codex", "exec", *options, ASKED)
     bench.turn("codex", "exec", *options, "resume", "--last", ASKED)
+    compacting = ("-c", "model_auto_compact_token_limit=8000")
+    bench.turn("codex", "exec", *options, *compacting, "resume", "--last", ASKED)
+    assert "summary" in bench.requests[-2].lower() and len(bench.requests) == 4
     bench.finish("codex", ".codex/sessions")
     assert (bench.home / ".codex/config.toml").read_text(encoding="utf-8") == settings
 
@@ -138,11 +142,18 @@ def gemini(bench):
     }
     bench.save(".gemini/settings.json", f"// mine\n{json.dumps(settings)}")
     bench.connect("gemini")
-    bench.turn("gemini", "--model", "gemini-2.5-flash", "-p", ASKED)
+    gemini = ("gemini", "--model", "gemini-2.5-flash")
+    bench.turn(*gemini, "-p", ASKED)
     assert "wiki_recall" in bench.requests[-1]
+    bench.turn(*gemini, "--resume", "latest", "-p", ASKED)
     bench.finish("gemini")
     left = (bench.home / ".gemini/settings.json").read_text(encoding="utf-8")
     assert json.loads(left.removeprefix("// mine")) == settings and left.startswith("// mine"), left
+
+    bench.run(*gemini, "-p", "A long story. " * 2000)
+    bench.save("project/.gemini/settings.json", '{"model": {"compressionThreshold": 0.0001}}')
+    bench.run(*gemini, "--resume", "latest", "-p", "Go on")
+    assert any(map(last_summary, bench.home.glob(".gemini/tmp/*/chats/*.jsonl")))
 
 
 CHECKS = {check.__name__: check for check in (claude, plugin, codex, gemini)}

@@ -87,6 +87,8 @@ def test_geminis_compression_is_read_from_its_transcript(agent, tmp_path):
     assert not agent.hook(turn).context
     jsonl(file, {"type": "user", "content": [{"text": "<state_snapshot>So far</state_snapshot>"}]})
     assert FACT in agent.hook(turn).context and not agent.hook(turn).context
+    resumed = {**turn, "hook_event_name": "SessionStart", "source": "resume"}
+    assert FACT in agent.hook(resumed).context and not agent.hook(turn).context
 
 
 def test_notes_keep_inside_their_frame_and_under_the_cap(agent, wiki, write):

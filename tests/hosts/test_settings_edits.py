@@ -111,6 +111,7 @@ def test_doctor_names_what_broke(wiki, home):
     assert [level for level, _ in findings(wiki)] == ["error", "warning", "warning"]
     wiki.connect("codex", write=True)
     assert findings(wiki) == [("ok", "Codex is connected")]
+    assert [file.read_bytes() for file in home.glob(".codex/skills/*/*.old")] == [b"old"]
 
 
 def test_a_hosted_providers_key_is_passed_on_or_named_but_never_written(wiki, write, home, monkeypatch):
