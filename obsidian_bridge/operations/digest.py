@@ -13,7 +13,6 @@ from operator import itemgetter
 
 from obsidian_bridge.approval.proposals import count_proposals
 from obsidian_bridge.errors import UsageError
-from obsidian_bridge.lint.ages import aging_since
 from obsidian_bridge.lint.disputes import ClaimKey, Dispute, disputes, open_conflicts
 from obsidian_bridge.lint.facts import ClaimFacts, Held, PageFacts
 from obsidian_bridge.lint.store import VaultFacts, current_facts
@@ -161,9 +160,8 @@ def _ranked(
 
 def _claim_line(ctx: Context, held: Held) -> str:
     page, claim = held
-    age = freshness(
-        age_in_days(aging_since(ctx)(claim), ctx.today()), ctx.settings.lint.staleness_threshold_days
-    )
+    # A past event needs no review, but its reader still wants to know how old it is.
+    age = freshness(age_in_days(claim.updated, ctx.today()), ctx.settings.lint.staleness_threshold_days)
     sure = "" if claim.confidence is None else f"{claim.confidence:.0%}"
     return _line(
         page,
