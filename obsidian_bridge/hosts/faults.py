@@ -15,7 +15,7 @@ from obsidian_bridge.hosts.hook_entries import our_handlers
 from obsidian_bridge.hosts.hook_runner import failure_file
 from obsidian_bridge.hosts.known import Host, known_hosts
 from obsidian_bridge.hosts.launch import NAME
-from obsidian_bridge.hosts.registration import skill_text
+from obsidian_bridge.hosts.registration import is_remote, skill_text
 from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.atomic import read_if_present
 from obsidian_bridge.vault.folder import Vault
@@ -49,7 +49,7 @@ def _findings(ctx: Context, host: Host) -> Iterator[_Finding]:
     entry = host.open().get(host.entry_path, dict)
     handlers = {path[1]: handler for path, handler in our_handlers(host.hooks.open())} if host.hooks else {}
     write = f"obsidian-bridge connect {host.id} --write"
-    if entry is None:
+    if entry is None or is_remote(entry):
         if handlers:
             hint = f"Run `{write}`, or --remove."
             yield "warning", f"{host.name} has our hooks, but not the server.", hint

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Sequence
@@ -15,28 +16,37 @@ from zlib import crc32
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.hosts.hook_entries import Handlers, set_handlers, wanted_handlers
 from obsidian_bridge.hosts.known import Hooks, Host
-from obsidian_bridge.hosts.launch import PATH_VARIABLES, Launch
+from obsidian_bridge.hosts.launch import NAME, PATH_VARIABLES, Launch
 from obsidian_bridge.hosts.shells import command_line
 from obsidian_bridge.results.hosts import HostChange
 from obsidian_bridge.vault.assets import asset_dir
 from obsidian_bridge.vault.atomic import read_if_present, write_atomic
 
 _COMMAND_SECONDS = 180
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
 def skill_text() -> str:
     return (asset_dir("templates") / "SKILL.md").read_text(encoding="utf-8")
 
 
+def is_remote(entry: dict[str, Any] | None) -> bool:
+    """The user wrote such an entry, for `serve`. It may hold the only copy of a token."""
+    return not {"url", "httpUrl"}.isdisjoint(entry or ())
+
+
 def register(host: Host, launch: Launch | None, *, capture: bool = False) -> list[HostChange]:
     """Without `launch`, take our entries out. Returns what changed."""
     handlers = wanted_handlers(host.hooks, launch, capture=capture) if host.hooks and launch else {}
     # A trial first, so that a file which cannot take its part stops all before anything is written.
-    host.open().get(host.entry_path, dict)
+    remote = is_remote(host.open().get(host.entry_path, dict))
+    if remote and launch:
+        message = f"{host.file} has a remote server named {NAME}, so it was left alone."
+        raise WikiError("host-settings", message, "Rename or remove that entry, and try again.")
     if host.hooks:
         set_handlers(host.hooks.open(), handlers)
 
-    changes = [HostChange("server", str(host.file))] if _set_server(host, launch) else []
+    changes = [HostChange("server", str(host.file))] if not remote and _set_server(host, launch) else []
     if host.hooks and _set_hooks(host.hooks, handlers):
         changes.append(HostChange("hooks", str(host.hooks.file)))
     if host.skill_file and _set_skill(host.skill_file, skill_text().encode() if launch else None):
@@ -117,5 +127,6 @@ def _run(words: Sequence[str]) -> None:
     except subprocess.TimeoutExpired:
         raise WikiError("host-failed", f"`{name}` did not end in {_COMMAND_SECONDS} s.", hint) from None
     if done.returncode:
-        said = " ".join((done.stderr or done.stdout).split())[-500:]
+        said = _COLOUR.sub("", done.stderr or done.stdout).replace("\ufeff", "<byte order mark>")
+        said = " ".join(said.split())[-500:]
         raise WikiError("host-failed", f"`{name}` failed: {said}", hint)

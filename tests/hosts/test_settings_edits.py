@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import tomllib
 from pathlib import Path
@@ -100,6 +101,30 @@ def test_the_written_hook_runs_and_a_linked_file_stays_linked(home, tmp_path):
         assert b"It is hot." in subprocess.check_output(line, shell=True, input=start, env=env)
         wiki.connect("claude-code", remove=True)
     assert (real.read_bytes(), real.stat().st_mode & 0o777) == (b"{}", 0o600)
+
+
+@pytest.mark.parametrize(("name", "key"), [("claude-code", "url"), ("gemini", "httpUrl")])
+def test_a_remote_server_of_our_name_is_the_users(wiki, home, name, key):
+    entry = {key: "http://127.0.0.1:1/mcp", "headers": {"Authorization": "Bearer x"}}
+    save(known_hosts(home)[name].file, json.dumps({"mcpServers": {"obsidian-bridge": entry}}))
+    before = files(home)
+    with pytest.raises(WikiError, match="remote server"):
+        wiki.connect(name, write=True)
+    assert wiki.connect(name, remove=True).changes == []
+    assert files(home) == before and not findings(wiki)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs sh")
+def test_a_hosts_refusal_is_readable(wiki, tmp_path, monkeypatch):
+    """Gemini CLI's, of settings that were saved with a byte order mark."""
+    said = "\x1b[31mUnexpected token '\ufeff'\x1b[0m"
+    host = save(tmp_path / "gemini", f'#!/bin/sh\necho "{said}" >&2; exit 1\n')
+    host.chmod(0o755)
+    which = shutil.which
+    monkeypatch.setattr(shutil, "which", lambda name: str(host) if name == "gemini" else which(name))
+    with pytest.raises(WikiError) as refused:
+        wiki.connect("gemini", write=True)
+    assert refused.value.message == "`gemini mcp add` failed: Unexpected token '<byte order mark>'"
 
 
 def test_doctor_names_what_broke(wiki, home):
