@@ -1,7 +1,7 @@
 """Checks this program against the real OpenClaw. It needs Linux and Node 24.16 or later.
 
     npm install --ignore-scripts --prefix /tmp/peer openclaw
-    PATH=/tmp/peer/node_modules/.bin:$PATH python -m tests.agents.check_openclaw
+    PATH=/tmp/peer/node_modules/.bin:$PATH python -m tests.mcp_server.check_openclaw
 
 OpenClaw gets a throwaway home, a copy of the vault, and no network.
 """
