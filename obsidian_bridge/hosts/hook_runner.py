@@ -57,6 +57,8 @@ def failure_file(vault: Vault) -> Path:
 
 
 def _record_failure(vault: Vault, error: WikiError) -> None:
+    if error.code == "busy":  # passes by itself, so there is nothing for the owner to mend
+        return
     failure = {"at": time.time(), "message": error.message[:1000], "hint": error.hint}
     write_atomic(vault.local_dir / failure_file(vault).name, json.dumps(failure).encode(), durable=False)
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import sqlite3
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Concatenate, ParamSpec, TypeVar
 
 from obsidian_bridge.errors import WikiError, as_wiki_error
@@ -20,7 +21,8 @@ class Calls:
         """`recover` finishes or undoes a change that a crash left half made."""
         self._ctx = ctx
         self._recover = recover
-        self._turn = threading.RLock()
+        self._line: list[int] = []  # threads: the one whose call runs, then those that wait
+        self._line_moved = threading.Condition()
 
     def read(self, work: Callable[Concatenate[Context, P], R], *args: P.args, **kwargs: P.kwargs) -> R:
         """Run `work` once the catalogue has caught up with the disk."""
@@ -51,7 +53,7 @@ class Calls:
     def bare(self, work: Callable[Concatenate[Context, P], R], *args: P.args, **kwargs: P.kwargs) -> R:
         """For `work` that needs no vault."""
         ctx = self._ctx
-        with self._turn:
+        with self._turn():
             try:
                 ctx.reload_settings()
                 ctx.warnings = list(ctx.settings_warnings)
@@ -62,5 +64,22 @@ class Calls:
             return result
 
     def close(self) -> None:
-        with self._turn:
+        with self._turn():
             self._ctx.close()
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """In order of arrival, and re-entrant. With a plain lock, a thread in a loop starves the others."""
+        thread = threading.get_ident()
+        if self._line[:1] == [thread]:
+            yield
+            return
+        try:
+            with self._line_moved:
+                self._line.append(thread)
+                self._line_moved.wait_for(lambda: self._line[0] == thread)
+            yield
+        finally:
+            with self._line_moved:
+                self._line = [other for other in self._line if other != thread]
+                self._line_moved.notify_all()

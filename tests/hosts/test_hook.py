@@ -170,3 +170,10 @@ def test_capture_from_geminis_event(agent, home, vault, write):
     with pytest.raises(WikiError):
         agent.hook({**end, "prompt": "More."}, capture=True)
     assert len(recorded(home)) == 2
+
+
+def test_meeting_a_lock_is_no_failure_to_report(agent, vault, wiki):
+    end = event("AfterAgent", prompt="I use zsh.", prompt_response="Good.")
+    with locked(vault / ".openclaw-wiki/local/dream.lock"):
+        assert not command(vault, end, "--capture")
+    assert not failure(wiki)
