@@ -78,8 +78,18 @@ class _Converter(MarkdownConverter):
     def convert_pre(self, el: Tag, text: str, parent_tags: Any) -> str:
         if "pre" in parent_tags or not text.strip():
             return text
+        if "td" in parent_tags:  # a cell of Markdown has one line
+            lines = filter(str.strip, text.splitlines())
+            return f" {'<br>'.join(self.convert_code(el, line, parent_tags) for line in lines)} "
         code = fenced(text.strip("\n").rstrip(), str(el.get("lang", "")))
         return f"\n\n{code}\n\n"
+
+    def convert_code(self, el: Tag, text: str, parent_tags: Any) -> str:
+        code = str(super().convert_code(el, text, parent_tags))  # type: ignore[misc]
+        is_in_cell = "td" in parent_tags and "_noformat" not in parent_tags
+        return code.replace("|", r"\|") if is_in_cell else code
+
+    convert_kbd = convert_samp = convert_code
 
     def convert_li(self, el: Tag, text: str, parent_tags: Any) -> str:
         marker = f"{el.get('data-marker', '-')} "

@@ -10,7 +10,7 @@ from obsidian_bridge.text import limits
 
 _PARTS = ["thead", "tbody", "tfoot", "tr", "td", "th", "caption"]
 _WIDEST_SPAN = 100
-_LONGEST_CELL = 200  # characters, in a table of data that holds another
+_LONGEST_CELL = 200  # characters, in a table of data that holds another, or a block of code
 
 
 def flatten_tables(root: Tag) -> None:
@@ -47,9 +47,9 @@ def _own(table: Tag, names: list[str]) -> list[Tag]:
 
 def _is_layout(table: Tag, rows: list[list[Tag]]) -> bool:
     """Whether it only arranges the page, or holds what a Markdown cell cannot."""
-    if max(map(len, rows), default=0) < 2 or table.find(["pre", "h1", "h2"]):
+    if max(map(len, rows), default=0) < 2 or table.find(["h1", "h2"]):
         return True
-    if not table.find("table"):
+    if not table.find(["table", "pre"]):
         return False
     is_grid = sum(len(row) > 1 for row in rows) > 1 and not table.select_one(":scope table table")
     return not is_grid or any(len(cell.get_text(strip=True)) > _LONGEST_CELL for row in rows for cell in row)

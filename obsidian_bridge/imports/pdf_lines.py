@@ -122,7 +122,15 @@ def _drawn_lines(glyphs: Iterable[Glyph]) -> Iterator[Line]:
 def _as_line(row: list[Glyph]) -> Iterator[Line]:
     if _has_ink(row):
         is_mirrored = _RIGHT_TO_LEFT.search("".join(glyph.text for glyph in row))
-        yield Line(sorted(row, key=lambda glyph: glyph.left) if is_mirrored else row)
+        # A minus sign may be drawn after its number. Only glyphs that are stacked need the drawn order.
+        inked = (glyph for glyph in row if not glyph.text.isspace())
+        is_shuffled = any(b.left < a.left for a, b in pairwise(inked)) and not _collide(row)
+        yield Line(sorted(row, key=lambda glyph: glyph.left) if is_mirrored or is_shuffled else row)
+
+
+def _collide(glyphs: list[Glyph]) -> bool:
+    inked = sorted((glyph for glyph in glyphs if not glyph.text.isspace()), key=lambda glyph: glyph.left)
+    return any(b.left < (a.left + a.right) / 2 for a, b in pairwise(inked))
 
 
 def _has_ink(glyphs: list[Glyph]) -> bool:
@@ -135,11 +143,8 @@ def _partner(line: Line, lines: list[Line], places: dict[int, int]) -> int | Non
     for step in sorted(range(-reach, reach + 1), key=abs):
         place = places.get(round(line.y) + step)
         if place is not None and len(lines[place].glyphs) < 1000:
-            inked = [g for g in [*lines[place].glyphs, *line.glyphs] if not g.text.isspace()]
-            pairs = pairwise(sorted(inked, key=lambda glyph: glyph.left))
-            collisions = sum(b.left < (a.left + a.right) / 2 for a, b in pairs)
             is_level = abs(step) <= 1 or line.size < 0.9 * lines[place].size
-            return place if is_level and not collisions else None
+            return place if is_level and not _collide([*lines[place].glyphs, *line.glyphs]) else None
     return None
 
 

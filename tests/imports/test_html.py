@@ -46,6 +46,10 @@ def markdown(html, **options):
         ('<pre><span style="user-select:none">1</span>10.0.0.5</pre>', "```\n10.0.0.5\n```"),
         ("<table><tr><td class=gutter><pre>1\n2</pre><td><pre>a\nb</pre></table>", "```\na\nb\n```"),
         ("<table><tr><td class=blob-num>1<td class=blob-code>  a</table>", "```\n  a\n```"),
+        (
+            "<table><tr><th>Low<th>High<tr><td><td><pre>a | b\n`c`</pre><tr><td><kbd>|</kbd><td>2</table>",
+            "| Low | High |\n| --- | --- |\n|  | `a \\| b`<br>`` `c` `` |\n| `\\|` | 2 |",
+        ),
         ("<code class=language-sh><pre>ls\npwd</pre></code>", "```sh\nls\npwd\n```"),
         ('<pre><span aria-hidden="true">1</span>10.0.0.5</pre>', "```\n10.0.0.5\n```"),
         ("<li class=checked>Load<li class=unchecked>Fire", "- ☑ Load\n- ☐ Fire"),
