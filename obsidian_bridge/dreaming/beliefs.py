@@ -6,6 +6,7 @@ from functools import partial
 
 from obsidian_bridge.approval.writes import apply_or_propose
 from obsidian_bridge.changes.draft import Draft
+from obsidian_bridge.changes.link_capture import sparing_links
 from obsidian_bridge.conflicts.detect import conflicts_with_text
 from obsidian_bridge.conflicts.subjects import is_subject, pages_named_in
 from obsidian_bridge.dreaming.facts import Fact
@@ -56,6 +57,7 @@ def _stage(draft: Draft, run: Run) -> None:
         return
     title = f"Promoted memory {run.id}"
     path, page_id = draft.free_place("source", title)
+    path = sparing_links(draft, path, "source", ctx.catalogue.files_named)
     quoted = [f"- {as_text(each.text)} ({as_text(each.sources[0])})" for each, _ in new]
     fields = {
         "pageType": "source",

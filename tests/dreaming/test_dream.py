@@ -288,6 +288,14 @@ def test_facts_become_sourced_claims_in_one_commit_that_undo_reverts(recalled, g
     assert recalled.wiki.get("Larkqueue").claims == [] and not (recalled.vault / source.path).exists()
 
 
+def test_the_source_page_leaves_a_note_its_name(recalled, write):
+    name = f"promoted-memory-{recalled.time.date()}-1"
+    write(f"Notes/deep/{name}.md", "Mine.\n")
+    recalled.configure(writeClaims=True)
+    recalled.wiki.dream(apply=True)
+    assert [file.stem for file in recalled.vault.glob("sources/promoted*")] == [f"{name}-source"]
+
+
 def test_a_fact_that_the_owner_retracted_is_only_proposed(recalled):
     recalled.wiki.apply(ops.CreatePage("entity", "Larkqueue"))
     recalled.wiki.apply(ops.RetractClaim(recalled.wiki.apply(ops.AddClaim("Larkqueue", FACT)).claim_id))
