@@ -27,7 +27,7 @@ _MODELS = {
 
 class QmdProgram:
     def __init__(self, command: str, folder: Path, collections: dict[str, Any]) -> None:
-        found = shutil.which(Path(command).expanduser())
+        found = shutil.which(str(Path(command).expanduser()))  # Windows takes no Path before 3.12
         if found is None:
             raise WikiError(
                 "backend-missing",
