@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import os
-import shlex
-import subprocess
 import sys
 import unicodedata
 from collections import defaultdict
@@ -17,6 +15,7 @@ from obsidian_bridge.errors import UsageError, WikiError
 from obsidian_bridge.git import trees
 from obsidian_bridge.results.sync import Held, HeldReason
 from obsidian_bridge.session.context import Context
+from obsidian_bridge.session.shells import for_user
 from obsidian_bridge.text.excerpts import some_of
 from obsidian_bridge.vault.atomic import read_if_present, swap
 from obsidian_bridge.vault.cloud_drives import OWN_FILES, is_evicted
@@ -169,5 +168,4 @@ def _allow_command(paths: list[str], reason: HeldReason, held: Sequence[Held]) -
     if len(paths) > 10:
         return "`obsidian-bridge sync --allow PATH...`, with the paths that `status` lists"
     paths = [f"./{path}" if path.startswith("-") else path for path in paths]
-    quoted = subprocess.list2cmdline(paths) if os.name == "nt" else shlex.join(paths)
-    return f"`obsidian-bridge sync --allow {quoted}`"
+    return f"`{for_user('obsidian-bridge', 'sync', '--allow', *paths)}`"

@@ -12,7 +12,7 @@ from obsidian_bridge.hosts.json_text import Key
 from obsidian_bridge.hosts.known import Hooks
 from obsidian_bridge.hosts.launch import NAME, Launch
 from obsidian_bridge.hosts.settings_file import SettingsFile
-from obsidian_bridge.hosts.shells import command_line
+from obsidian_bridge.session.shells import command_line
 
 Handlers = dict[str, dict[str, Any]]  # by event
 

@@ -13,7 +13,7 @@ import platformdirs
 
 from obsidian_bridge.hosts.launch import NAME, Launch
 from obsidian_bridge.hosts.settings_file import SettingsFile, Syntax
-from obsidian_bridge.hosts.shells import Shell
+from obsidian_bridge.session.shells import Shell
 
 
 @dataclass(frozen=True)

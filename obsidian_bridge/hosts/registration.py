@@ -17,8 +17,8 @@ from obsidian_bridge.errors import WikiError
 from obsidian_bridge.hosts.hook_entries import Handlers, set_handlers, wanted_handlers
 from obsidian_bridge.hosts.known import Hooks, Host
 from obsidian_bridge.hosts.launch import NAME, PATH_VARIABLES, Launch
-from obsidian_bridge.hosts.shells import command_line
 from obsidian_bridge.results.hosts import HostChange
+from obsidian_bridge.session.shells import command_line
 from obsidian_bridge.vault.assets import asset_dir
 from obsidian_bridge.vault.atomic import read_if_present, write_atomic
 

@@ -6,8 +6,8 @@ import json
 
 from obsidian_bridge.hosts.known import Host
 from obsidian_bridge.hosts.launch import NAME, Launch
-from obsidian_bridge.hosts.shells import Shell, command_line, quoted
 from obsidian_bridge.results.hosts import Registration
+from obsidian_bridge.session.shells import Shell, command_line, quoted
 
 
 def steps_for(host: Host, launch: Launch, shell: Shell) -> Registration:

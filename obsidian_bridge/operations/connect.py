@@ -6,11 +6,11 @@ from obsidian_bridge.errors import UsageError, WikiError
 from obsidian_bridge.hosts.known import Host, known_hosts
 from obsidian_bridge.hosts.launch import Launch, launch_of
 from obsidian_bridge.hosts.registration import register
-from obsidian_bridge.hosts.shells import users_shell
 from obsidian_bridge.hosts.steps import steps_for
 from obsidian_bridge.memory.workspace import Workspace
 from obsidian_bridge.results.hosts import Registrations
 from obsidian_bridge.session.context import Context
+from obsidian_bridge.session.shells import users_shell
 
 _OTHER_NAMES = {"gemini-cli": "gemini"}
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -12,6 +11,7 @@ from obsidian_bridge.git import work_tree
 from obsidian_bridge.git.remote import find_upstream
 from obsidian_bridge.git.repo import nul_split
 from obsidian_bridge.session.context import Context
+from obsidian_bridge.session.shells import for_user
 from obsidian_bridge.text import limits
 from obsidian_bridge.text.credentials import is_credential_file, live_credentials
 from obsidian_bridge.text.excerpts import some_of
@@ -34,11 +34,12 @@ def committed_by_accident(ctx: Context) -> Iterator[tuple[str, str]]:
     limit = ctx.settings.sync.max_file_mb
     large = work_tree.ever_larger_than(repo, int(limit * 1_000_000))
     if large := [path for path in large if not ctx.policy.hides(path)]:
-        paths = " ".join(f"--path {shlex.quote(repo.prefix + path)}" for path in large[:10])
+        paths = (word for path in large[:10] for word in ("--path", repo.prefix + path))
+        purge = for_user("git", "filter-repo", "--invert-paths", *paths)
         yield (
             f"Git's history holds files over {limit:g} MB, for which a host may refuse every push: "
             f"{some_of(large, 10)}.",
-            f"Move them out of the vault, then run `git filter-repo --invert-paths {paths}`; or use "
+            f"Move them out of the vault, then run `{purge}`; or use "
             "`git lfs migrate import`. Either rewrites history.",
         )
     patterns = (f"--exclude={pattern}" for pattern in OWN_FILES)
@@ -46,7 +47,7 @@ def committed_by_accident(ctx: Context) -> Iterator[tuple[str, str]]:
         places = sorted({re.sub(r"((?:^|/)\.(?!obsidian/)[^/]+)/.*", r"\1", path) for path in strays})
         yield (
             f"Git tracks files of a sync program: {some_of(places)}.",
-            f"Run `git rm -r --cached {shlex.join(places[:10])}`, and commit.",
+            f"Run `{for_user('git', 'rm', '-r', '--cached', *places[:10])}`, and commit.",
         )
 
 

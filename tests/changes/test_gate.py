@@ -96,6 +96,15 @@ def test_the_command_names_files_only_where_a_folder_holds_a_secret(wiki, notes,
     assert "sync --allow Diary Work/plan.md`" in " ".join(wiki.sync().warnings)
 
 
+@pytest.mark.parametrize(
+    ("shell", "typed"), [("posix", "'R&D.md'"), ("cmd", '"R&D.md"'), ("powershell", "'R&D.md'")]
+)
+def test_the_command_is_quoted_for_the_users_shell(wiki, write, monkeypatch, shell, typed):
+    monkeypatch.setattr("obsidian_bridge.session.shells.users_shell", lambda: shell)
+    write("R&D.md", KEY)
+    assert f"`obsidian-bridge sync --allow {typed}`" in " ".join(wiki.status().warnings)
+
+
 def test_moves_travel_even_when_renamed_or_rewritten(wiki, notes, write, git):
     for number, file in enumerate(notes):
         if number % 2:

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from obsidian_bridge import Wiki, WikiError
 from obsidian_bridge.hosts.json_text import with_value, without_comments, without_value
 from obsidian_bridge.hosts.known import known_hosts
-from obsidian_bridge.hosts.shells import command_line
+from obsidian_bridge.session.shells import command_line
 
 HOSTS = ("openclaw", "claude-code", "claude-desktop", "cursor", "codex", "gemini")
 OWN_HOOK = {"hooks": [{"type": "command", "command": "obsidian-bridge --vault ~/wiki sync"}]}

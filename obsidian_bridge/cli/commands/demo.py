@@ -14,8 +14,8 @@ from typer import Argument
 
 from obsidian_bridge import ops
 from obsidian_bridge.cli.session import open_wiki, print_json, session, show
-from obsidian_bridge.hosts.shells import quoted, users_shell
 from obsidian_bridge.results.base import Result
+from obsidian_bridge.session.shells import for_user
 
 if TYPE_CHECKING:
     from obsidian_bridge.results.apply import ApplyResult
@@ -52,7 +52,7 @@ def demo_command(folder: Annotated[Path | None, Argument(metavar="[DIR]")] = Non
             {"vaultPath": str(vault.root), "steps": steps, "story": tour.steps, "warnings": tour.warnings}
         )
     tour.say(f"Open {vault.root} in Obsidian as a vault, or carry on there with:")
-    tour.print(f"obsidian-bridge --vault {quoted(str(vault.root), users_shell())} review")
+    tour.print(for_user("obsidian-bridge", "--vault", str(vault.root), "review"))
     tour.say("Start a vault of your own, and see how to give it to your agent:")
     tour.print("obsidian-bridge init DIR\nobsidian-bridge --vault DIR connect")
 

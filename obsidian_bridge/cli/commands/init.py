@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from obsidian_bridge.cli.session import open_wiki, show
-from obsidian_bridge.hosts.shells import quoted, users_shell
+from obsidian_bridge.session.shells import for_user
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -47,6 +47,4 @@ def render_init(out: Console, result: InitResult, cloned: bool = False) -> None:
     )
     if is_new_here:
         out.print("Open that folder in Obsidian, and run this after you edit:")
-        out.print(
-            f"  obsidian-bridge --vault {quoted(result.vault_path, users_shell())} sync", soft_wrap=True
-        )
+        out.print(f"  {for_user('obsidian-bridge', '--vault', result.vault_path, 'sync')}", soft_wrap=True)

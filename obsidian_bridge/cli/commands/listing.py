@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from obsidian_bridge.cli.session import open_wiki, show
-from obsidian_bridge.hosts.shells import quoted, users_shell
+from obsidian_bridge.session.shells import quoted, users_shell
 
 if TYPE_CHECKING:
     from rich.console import Console

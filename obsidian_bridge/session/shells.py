@@ -25,6 +25,11 @@ def users_shell() -> Shell:
     return "cmd"
 
 
+def for_user(*words: str) -> str:
+    """A command for the user to paste into their shell."""
+    return command_line(words, users_shell())
+
+
 def command_line(words: Sequence[str], shell: Shell) -> str:
     line = " ".join(quoted(word, shell) for word in words)
     return f"& {line}" if shell == "powershell" and line.startswith("'") else line
