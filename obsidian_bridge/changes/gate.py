@@ -55,7 +55,9 @@ class Gate:
         self.held: dict[str, HeldReason] = {}
         self.lost: set[str] = set()  # committed files that are gone or emptied
 
-        dirty = self._outside_repositories(self._repo.dirty_paths(among, repositories=True))
+        is_clean = among is not None and self._repo.is_committed_as_on_disk(list(among))
+        changed = [] if is_clean else self._repo.dirty_paths(among, repositories=True)
+        dirty = self._outside_repositories(changed)
         self._sizes = {path: self._size(path) for path in self._without_placeholders(dirty)}
         self._check_contents()
         self._check_losses()

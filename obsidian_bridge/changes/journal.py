@@ -9,8 +9,9 @@ from pathlib import Path
 
 import msgspec
 
-from obsidian_bridge.changes.late_files import advance_mark
+from obsidian_bridge.changes.late_files import advance_mark, index_may_be_foreign
 from obsidian_bridge.errors import WikiError
+from obsidian_bridge.git.committing import commit_paths
 from obsidian_bridge.git.repo import DETACHED, DETACHED_HINT, Identity
 from obsidian_bridge.git.sealed_messages import seal
 from obsidian_bridge.results.progress import track
@@ -65,8 +66,10 @@ def land(
         ctx.warn(f"{DETACHED} {DETACHED_HINT}")
     message = seal(ctx.repo.filters, message, _spoken_of(ctx, paths - ignored))
     entry = _Entry(_removals_first(files), sorted(paths - ignored), message, author, ctx.repo.head())
+    # The other device can tell our commits from its own only if the index that it gets back is ours.
+    refresh = bool(also) or index_may_be_foreign(ctx)
     with _journalled(ctx, entry, _TO_FINISH):
-        commit = _commit(ctx, entry, entry.paths)
+        commit = _commit(ctx, entry, entry.paths, refresh=refresh)
     advance_mark(ctx, entry.head, commit)
     return commit
 
@@ -162,9 +165,9 @@ def _undo(ctx: Context, entry: _Entry, journal: Path) -> None:
     journal.unlink()
 
 
-def _commit(ctx: Context, entry: _Entry, paths: list[str]) -> str | None:
+def _commit(ctx: Context, entry: _Entry, paths: list[str], *, refresh: bool = True) -> str | None:
     written = {file.path: file.after for file in entry.files}
-    return ctx.repo.commit(paths, entry.message, entry.author, written) if paths else None
+    return commit_paths(ctx.repo, paths, entry.message, entry.author, written, refresh=refresh)
 
 
 def _has_landed(ctx: Context, entry: _Entry) -> bool:

@@ -40,6 +40,11 @@ def advance_mark(ctx: Context, old: str | None, new: str | None) -> None:
         mark_level(ctx, new)
 
 
+def index_may_be_foreign(ctx: Context) -> bool:
+    """Git's index notes each file's inode, which differs from device to device."""
+    return bool(ctx.repo.run("diff-files", "--name-only", "--", CONFIG_FILE))
+
+
 def restore_late_files(ctx: Context) -> Arrival:
     """Write them from Git. Hold the vault's lock."""
     repo, mark = ctx.repo, _mark_file(ctx)
@@ -48,9 +53,7 @@ def restore_late_files(ctx: Context) -> Arrival:
         return Arrival(head)
     if repo.attempt("merge-base", "--is-ancestor", "--", level, head).status != 0:
         return Arrival(head)
-    # Git's index notes each file's inode, which differs from device to device.
-    is_foreign = bool(repo.run("diff-files", "--name-only", "--", CONFIG_FILE))
-    is_foreign = is_foreign and not repo.dirty_paths([CONFIG_FILE])
+    is_foreign = index_may_be_foreign(ctx) and not repo.dirty_paths([CONFIG_FILE])
     by_hand = repo.run("rev-list", "-1", "--invert-grep", "--grep=^Wiki-Op: ", f"{level}..{head}", "--")
     if by_hand and not is_foreign:  # `git rm --cached`, for one, also commits what is not on disk
         return Arrival(head)

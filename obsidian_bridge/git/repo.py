@@ -5,7 +5,7 @@ from __future__ import annotations
 import getpass
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +16,6 @@ from obsidian_bridge.git.leftovers import RunningMarker
 from obsidian_bridge.git.runner import GitError, Runner
 from obsidian_bridge.vault.atomic import read_if_present, write_atomic
 from obsidian_bridge.vault.folder import Vault
-from obsidian_bridge.vault.spelling import Spellings
 
 if TYPE_CHECKING:
     from obsidian_bridge.git.filters import Filters
@@ -29,6 +28,9 @@ DETACHED = (
 )
 DETACHED_HINT = "Keep them with `git branch rescued`, then switch to your branch and merge that one."
 
+_ON_BRANCH = re.compile(rb"ref: (refs/heads/.+)\n")
+_COMMIT_ID = re.compile(rb"([0-9a-f]{40,64})\n")
+_MOST_KEPT_BYTES = 1_000_000
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -75,6 +77,7 @@ class Repo(Runner):
         super().__init__(vault.root, RunningMarker(vault))
         self._found: _Place | None = None
         self._config: tuple[object, dict[str, str]] | None = None
+        self._last_read: tuple[object, list[bytes | None]] = None, []
 
     # Where it is
 
@@ -83,8 +86,18 @@ class Repo(Runner):
         return self._find() is not None
 
     @property
+    def folder(self) -> Path:
+        """The vault's."""
+        return self._folder
+
+    @property
     def git_dir(self) -> Path:
         return self._place.git_dir
+
+    @property
+    def common_dir(self) -> Path:
+        """What all work trees of the repository share."""
+        return self._place.common_dir
 
     @property
     def prefix(self) -> str:
@@ -98,7 +111,7 @@ class Repo(Runner):
     @property
     def config(self) -> dict[str, str]:
         """Git's settings for the user and for filters; read again when this clone's have changed."""
-        file = self._place.common_dir / "config" if self.exists else None
+        file = self.common_dir / "config" if self.exists else None
         stamp = file and file.exists() and (file.stat().st_mtime_ns, file.stat().st_size)
         if self._config is None or self._config[0] != stamp:
             listed = self.attempt("config", "-z", "--get-regexp", r"^(user|filter)\.").output
@@ -143,6 +156,11 @@ class Repo(Runner):
     # What it holds
 
     def head(self) -> str | None:
+        """From the branch's own file where it has one, which spares a process."""
+        with suppress(OSError):
+            on = self.exists and _ON_BRANCH.fullmatch((self.git_dir / "HEAD").read_bytes())
+            if on and (found := _COMMIT_ID.fullmatch((self.common_dir / os.fsdecode(on[1])).read_bytes())):
+                return found[1].decode()
         return self.attempt("rev-parse", "--quiet", "--verify", "HEAD").output.decode().strip() or None
 
     def tracks(self, path: str) -> bool:
@@ -172,7 +190,7 @@ class Repo(Runner):
 
     @property
     def is_detached(self) -> bool:
-        if (self._place.common_dir / "reftable").exists():  # the file HEAD is then a dummy
+        if (self.common_dir / "reftable").exists():  # the file HEAD is then a dummy
             return self.attempt("symbolic-ref", "--quiet", "HEAD").status != 0
         return not (self.git_dir / "HEAD").read_bytes().startswith(b"ref:")
 
@@ -193,15 +211,32 @@ class Repo(Runner):
         }
         return sorted(paths if among is None else paths.intersection(among))
 
+    def is_committed_as_on_disk(self, paths: Sequence[str]) -> bool:
+        """Byte for byte. For a few files this is cheaper than `dirty_paths`, which reads the whole index."""
+        files = [self._folder / path for path in paths]
+        if len(files) > MOST_PATHSPECS or any(os.path.lexists(f) and not f.is_file() for f in files):
+            return False
+        return self.read_objects([f"HEAD:./{path}" for path in paths]) == list(map(read_if_present, files))
+
     def ignored(self, paths: Iterable[str]) -> set[str]:
-        # `./` keeps a name that starts with `:` from being read as pathspec magic.
-        outcome = self.attempt("check-ignore", "-z", "--stdin", stdin=nul_joined(f"./{p}" for p in paths))
-        return {path.removeprefix("./") for path in nul_split(outcome.output)}
+        def matching(paths: Iterable[str], *options: str) -> set[str]:
+            # `./` keeps a name that starts with `:` from being read as pathspec magic.
+            listing = nul_joined(f"./{path}" for path in paths)
+            outcome = self.attempt("check-ignore", "-z", "--stdin", *options, stdin=listing)
+            return {path.removeprefix("./") for path in nul_split(outcome.output)}
+
+        # A tracked file is never ignored, but only a match is worth reading the index for.
+        matched = matching(paths, "--no-index")
+        return matching(matched) if matched else matched
 
     def read_objects(self, names: Sequence[str]) -> list[bytes | None]:
         """Each blob as stored, perhaps encrypted; None where there is none. `filters.read` gives files."""
         if not names:
             return []
+        # The owner's check and the gate ask for the same pages in turn.
+        asked = (self.head(), *names) if all(name.startswith("HEAD:") for name in names) else None
+        if asked and asked == self._last_read[0]:
+            return list(self._last_read[1])
         requests = b"".join(os.fsencode(name.replace("\n", "?")) + b"\n" for name in names)
         output = self.run("cat-file", "--batch", stdin=requests)
         blobs: list[bytes | None] = []
@@ -211,6 +246,8 @@ class Repo(Runner):
             header = re.fullmatch(rb"[0-9a-f]+ (\w+) (\d+)", output[position:end])
             position = end + 1 + (int(header[2]) + 1 if header else 0)
             blobs.append(output[end + 1 : position - 1] if header and header[1] == b"blob" else None)
+        if asked and None not in blobs and len(output) < _MOST_KEPT_BYTES:
+            self._last_read = asked, list(blobs)
         return blobs
 
     def read_files(self, commit: str, paths: Sequence[str]) -> list[bytes | None]:
@@ -234,45 +271,6 @@ class Repo(Runner):
             "GIT_COMMITTER_NAME": os.environ.get("GIT_COMMITTER_NAME") or self.person.name,
             "GIT_COMMITTER_EMAIL": os.environ.get("GIT_COMMITTER_EMAIL") or self.person.email,
         }
-
-    def commit(
-        self, paths: Collection[str], message: str, author: Identity, written: Mapping[str, bytes | None]
-    ) -> str | None:
-        """Commit just these paths, with the user's hooks, filters and signing.
-
-        `written` has the author's version of those that were just written; the rest are as on disk.
-        None when they already match the last commit. What the user staged elsewhere stays staged.
-        """
-        stage = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-        # A folder may have become a symlink. Git refuses its old files by name; `--replace` drops them.
-        links = tuple(f"{path}/" for path in paths if (self._folder / path).is_symlink())
-        # Where case is ignored, the old name of a renamed file still opens it.
-        spellings = Spellings(self._folder)
-        if removed := {p for p in paths if written.get(p, b"") is None and spellings.of(p) != p}:
-            self.run("update-index", "--force-remove", "-z", "--stdin", stdin=nul_joined(removed), locks=True)
-        present = (path for path in paths if not path.startswith(links) and path not in removed)
-        self.run(*stage, stdin=nul_joined(present), locks=True)
-        for path in paths:
-            # What an editor has saved since is the person's, and waits for a commit of its own.
-            if (data := written.get(path)) and read_if_present(self._folder / path) != data:
-                blob = self.run("hash-object", "-w", "--stdin", f"--path={path}", stdin=data).decode().strip()
-                self.run(
-                    "update-index", "--add", "--cacheinfo", "100644", blob, self.prefix + path, locks=True
-                )
-        listing = ("diff", "--cached", "--name-only", "--no-renames", "--no-relative", "-z")
-        staged = set(nul_split(self.run(*listing)))
-        ours = [path for path in paths if self.prefix + path in staged]
-        if not ours:
-            return None
-        message_file = self.git_dir / "WIKI_COMMIT_MSG"
-        message_file.write_bytes(message.encode(errors="replace"))
-        command = ["commit", "--quiet", "--cleanup=whitespace", f"--file={message_file}"]
-        selection = b""
-        if len(ours) < len(staged):  # `--only` is slower, and only then needed
-            command += ["--only", "--pathspec-from-file=-", "--pathspec-file-nul"]
-            selection = nul_joined(literal(ours))
-        self.run(*command, stdin=selection, env=self.identity_env(author), locks=True)
-        return self.head()
 
     def unstage(self, paths: Collection[str]) -> None:
         staged = set(
@@ -301,7 +299,7 @@ class Repo(Runner):
 
     def set_info_section(self, file_name: str, title: str, lines: list[str]) -> None:
         """Replace our own part of a file in `.git/info/`, which is this clone's and never tracked."""
-        file = self._place.common_dir / "info" / file_name
+        file = self.common_dir / "info" / file_name
         start, end = (f"# obsidian-bridge: {title} in /{self.prefix} ({edge})\n" for edge in ("start", "end"))
         old = os.fsdecode(read_if_present(file) or b"")
         before, _, rest = old.partition(start)
@@ -311,7 +309,7 @@ class Repo(Runner):
             write_atomic(file, os.fsencode(new))
 
     def git_dirs(self) -> set[Path]:
-        return {self.git_dir, self._place.common_dir}
+        return {self.git_dir, self.common_dir}
 
     def clear_leftovers(self) -> None:
         """Remove the locks that a killed obsidian-bridge left. Call under the vault's lock."""

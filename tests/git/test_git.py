@@ -1,5 +1,7 @@
 """The user's own Git set-up is respected."""
 
+import os
+import shutil
 import subprocess
 import threading
 
@@ -178,3 +180,77 @@ def test_a_write_on_no_branch_says_that_it_could_be_left_behind(cli, git):
     git("checkout", "--detach")
     assert "No branch is checked out" in cli("apply", "page", "entity", "Kiln").err
     assert "No branch is checked out" in cli("doctor").out
+
+
+@pytest.fixture
+def commands(monkeypatch):
+    """The Git commands that are run from now on."""
+    seen, execute = [], runner.Runner._execute
+
+    def noting(self, arguments, *rest):
+        seen.append(arguments[0])
+        return execute(self, arguments, *rest)
+
+    monkeypatch.setattr(runner.Runner, "_execute", noting)
+    return seen
+
+
+def test_a_write_has_git_look_at_no_other_file(wiki, kiln, git, commands):
+    for op in (ADD, ops.CreatePage("entity", "Wheel"), ops.DeletePage("Wheel")):
+        assert wiki.apply(op).commit == git("rev-parse", "HEAD")
+        assert git("status", "--porcelain") == ""
+    assert not {"commit", "status"}.intersection(commands)
+    git("fsck", "--strict")
+
+
+def test_a_commit_is_the_same_with_and_without_a_hook(wiki, kiln, vault, git, monkeypatch):
+    for name in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):
+        monkeypatch.setenv(name, "2026-01-02T03:04:05Z")
+    made = []
+    for _ in range(2):
+        commit = wiki.apply(ops.AddClaim("Kiln", "窑烧橡木。"), reason="# Why \t\n\n\n\nso ").commit
+        made.append((commit, git("reflog", "-1")))
+        git("reset", "--hard", "HEAD~")
+        hook(vault, "pre-commit", "true")
+    assert made[0] == made[1]
+
+
+@pytest.mark.parametrize("name", ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"])
+@pytest.mark.parametrize("elsewhere", [False, True])
+def test_a_hook_that_is_added_later_runs(wiki, kiln, vault, git, home, name, elsewhere):
+    wiki.apply(ADD)
+    file = hook(vault, name, f"touch '{home}/ran'")
+    if elsewhere:
+        file.rename(home / name)
+        git("config", "--global", "core.hooksPath", home)
+    wiki.apply(ops.AddClaim("Kiln", "It is blue."))
+    assert (home / "ran").exists()
+
+
+def test_a_commit_that_the_user_makes_meanwhile_is_kept(wiki, kiln, git, monkeypatch):
+    execute = runner.Runner._execute
+
+    def racing(self, arguments, *rest):
+        if arguments[0] == "commit-tree":
+            git("commit", "--allow-empty", "--only", "-m", "Mine")
+        return execute(self, arguments, *rest)
+
+    monkeypatch.setattr(runner.Runner, "_execute", racing)
+    assert wiki.apply(ADD).commit == git("rev-parse", "HEAD")
+    assert git("log", "-1", "--format=%s", "HEAD~") == "Mine"
+    assert git("status", "--porcelain") == ""
+
+
+def test_a_write_makes_another_devices_index_its_own(wiki, kiln, vault, git, tmp_path):
+    copy = shutil.copytree(vault, tmp_path / "copy", copy_function=shutil.copyfile)
+    os.utime(copy / ".openclaw-wiki/config.yaml", (0, 0))
+    with Wiki(copy) as other:
+        other.apply(ADD)
+    assert git("diff-files", "--name-only", cwd=copy) == ""
+
+
+def test_a_write_follows_packed_refs(wiki, kiln, git):
+    before = git("rev-parse", "HEAD")
+    git("pack-refs", "--all")
+    assert wiki.apply(ADD).commit == git("rev-parse", "HEAD")
+    assert git("rev-parse", "HEAD~") == before
