@@ -82,7 +82,9 @@ def text_to_embed(page: Page, passage: Passage) -> str:
     if passage.role in ("evidence", "properties") and (page.claims or page.text.count("\n") > page.body_line):
         return ""
     heading = "" if passage.heading == page.title else passage.heading
-    text = _LINK_TARGET.sub(" ", searchable(passage.text))
+    text = searchable(passage.text)
+    if "](" in text or "://" in text or "<!--" in text:
+        text = _LINK_TARGET.sub(" ", text)
     return f"{page.title[:200]}\n{heading[:200]}\n{text}"[:1500].strip()
 
 

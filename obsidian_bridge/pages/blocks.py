@@ -22,9 +22,8 @@ CLAIMS = "openclaw:wiki:claims"
 SOURCE = "openclaw:wiki:source"
 RELATED = "openclaw:wiki:related"
 
-_MARKER = re.compile(
-    r"^[ \t]*+<!--[ \t]*+(openclaw:[\w:.-]++)[ \t]*+-->[ \t]*+(?:\r?\n|\r?\Z)", re.MULTILINE | re.IGNORECASE
-)
+# From the line end before it, which is found far sooner than the start of a line.
+_MARKER = re.compile(r"(?i)\n(?=([ \t]*+<!--[ \t]*+(openclaw:[\w:.-]++)[ \t]*+-->[ \t]*+(?:\r?\n|\r?\Z)))")
 _MARKER_OPENING = re.compile(r"<(?=!--\s*+openclaw:)", re.IGNORECASE)
 
 
@@ -57,8 +56,8 @@ def find_markers(text: str) -> list[Marker]:
         return []
     body = find_fence(text).body
     return [
-        Marker(found[1].lower(), body + found.start(), body + found.end())
-        for found in _MARKER.finditer(without_fences(text[body:]))
+        Marker(found[2].lower(), body + found.start(), body + found.end(1) - 1)
+        for found in _MARKER.finditer(f"\n{without_fences(text[body:])}")
     ]
 
 

@@ -28,6 +28,7 @@ class Fence(NamedTuple):
     body: int
 
 
+@lru_cache(maxsize=2)  # parsing one page asks several times
 def find_fence(text: str) -> Fence:
     if _HANDLER.detect(text):
         with suppress(ValueError):  # it is never closed
@@ -65,9 +66,13 @@ _compose = lru_cache(maxsize=4)(compose)
 
 def written_key(keys: Iterable[str], name: str) -> str | None:
     """The spelling in which `name` is among the keys. The exact one wins."""
+    return _spelling(tuple(keys), name)
+
+
+@lru_cache(maxsize=2048)  # a vault's pages and claims have few different sets of keys
+def _spelling(keys: tuple[str, ...], name: str) -> str | None:
     wanted = fold_key(name)
-    spellings = [key for key in keys if fold_key(key) == wanted]
-    return name if name in spellings else next(iter(spellings), None)
+    return name if name in keys else next((key for key in keys if fold_key(key) == wanted), None)
 
 
 def child(mapping: Node, *names: str) -> Node | None:

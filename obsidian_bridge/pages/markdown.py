@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 Span = tuple[int, int]
 BLANK = "\x00"  # stands for each character of code, so that offsets and line numbers hold
 
-_MAY_HOLD_CODE = re.compile(r"```|~~~|^[ >]{0,8}(?: {4}|\t|<[A-Za-z]|<!--(?!.*-->)|\$\$)", re.MULTILINE)
+# From the line end before it, since a pattern that starts with one character is found ten times as fast.
+_MAY_START_CODE = re.compile(r"\n[ >]{0,8}(?: {4}|\t|<[A-Za-z]|<!--(?!.*-->)|\$\$)")
 # The parser takes some 30 µs a line, and a page within the size limit can have millions.
 _MOST_PARSED_LINES = 30_000
 _FENCE_LINE = re.compile(r"^\ufeff? {0,3}(`{3,}+|~{3,}+)(.*\n?)", re.MULTILINE)
@@ -33,7 +34,7 @@ _MATH = re.compile(
     re.VERBOSE,
 )
 _HEADING = re.compile(
-    r"^\ufeff?[ >]*+(?:(#{1,6})[ \t]++(\S.*)|(?![-*+] |[|<\x00])(\S.*+)\n {0,3}(=++|-{2,}+)[ \t]*+\r?$)",
+    r"\n\ufeff?[ >]*+(?:(#{1,6})[ \t]++(\S.*)|(?![-*+] |[|<\x00])(\S.*+)\n {0,3}(=++|-{2,}+)[ \t]*+\r?$)",
     re.MULTILINE,
 )
 _TAG = re.compile(r"#(?<![^\s\ufeff]#)([^\s\x00-,.:-@\[-^`{-\x7f\u2000-\u206f\u2e00-\u2e7f]+)")
@@ -97,7 +98,7 @@ class _VerbatimTokens(list["Token"]):
 
 @lru_cache(maxsize=2)  # one edit asks about the same body several times
 def verbatim_blocks(body: str) -> tuple[Verbatim, ...]:
-    if not _MAY_HOLD_CODE.search(body):
+    if not ("```" in body or "~~~" in body or _MAY_START_CODE.search(f"\n{body}")):
         return ()
     if body.count("\n") > _MOST_PARSED_LINES:
         return tuple(_outer_fences(body))
@@ -178,7 +179,8 @@ def _pair_runs(text: str, runs: list[Span]) -> Iterator[Span]:
 
 def find_headings(body: str, prose: str) -> Iterator[tuple[int, str, int]]:
     """Level, text and offset of each heading. `prose` is `without_code(body)`."""
-    for found in _HEADING.finditer(prose):
+    body = f"\n{body}"
+    for found in _HEADING.finditer(f"\n{prose}"):
         text = body[slice(*found.span(2 if found[1] else 3))].strip()
         if not found[1]:
             yield (1 if found[4][0] == "=" else 2), text, found.start()

@@ -13,6 +13,7 @@ from obsidian_bridge.pages.model import FOLDERS, Kind
 _STEM_BYTES = 120
 _KINDS = {folder: kind for kind, folder in FOLDERS.items()}
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com[1-9¹²³]|lpt[1-9¹²³]) *(\.|$)", re.IGNORECASE)
+_PLAIN_ID = re.compile(r"[a-z0-9][a-z0-9.-]*")
 _ID_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 _ID_LENGTH = 10  # 50 bits: among 500,000 claims, one chance in 9,000 that any two collide
 
@@ -80,7 +81,7 @@ def new_claim_id(page_id: str, text: str, taken: Container[str] = ()) -> str:
 
 def claim_anchor(claim_id: str) -> str:
     """The id as an Obsidian block id, which allows only Latin letters, digits and `-`."""
-    if re.fullmatch(r"[a-z0-9][a-z0-9.-]*", claim_id):
+    if _PLAIN_ID.fullmatch(claim_id):
         return claim_id.replace(".", "-")
     readable = re.findall(r"[a-z0-9]+", claim_id.lower())
     return "-".join([*readable, _digest(claim_id).hex()[:6]])

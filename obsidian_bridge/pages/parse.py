@@ -38,6 +38,7 @@ from obsidian_bridge.text.dates import read_date
 _LARGE_BYTES = 200_000
 _DATED_NAME = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
 _CLAIMS_KEY = re.compile(r"^claims:[ \t]*+\r?\n[ \t]*+- ", re.MULTILINE | re.IGNORECASE)
+_MAY_LINK = re.compile(r"[\[\\]")  # an escape in quotes can spell a bracket
 _HASH_IN_TEXT = re.compile(r" (#[^\s#]{1,30})")
 _TEMPLATE_FOLDER = re.compile(r"(?i)(?:^|/)[^a-z/]*+(?:templates?|templater|模板|模版)[^a-z/]*+/")
 _PLACEHOLDER = re.compile(r"\{\{ ?(?:date|time|title|VALUE|DATE)\b|<%[-_*+ ]*+(?:tp\.|\n)|<%[-_]?\*")
@@ -66,7 +67,7 @@ def _parse(path: str, data: bytes) -> Page:
     state = body.claims_block(claims) if claim_nodes(root) is not None else "damaged"
     if state in ("differs", "damaged") and child(root, "claims") is None:
         body.find_stranded_claims()
-    problems += _cut_texts(root, text)
+    problems += _cut_texts(root, text) if " #" in text[: body_start + 1] else ()
     headings = body.headings()
     plugin = plugin_files.plugin_of(path, root.value, text)
     named_by = (h.text for h in headings if h.level == 1 and plugin in ("", "mindmap-plugin"))
@@ -93,7 +94,7 @@ def _parse(path: str, data: bytes) -> Page:
         claims=claims,
         questions=_notes(root, "questions", text),
         contradictions=_notes(root, "contradictions", text),
-        links=body.links(list(_property_links(root))),
+        links=body.links(list(_property_links(root)) if _MAY_LINK.search(text, 0, body_start) else []),
         headings=headings,
         block_ids=tuple(markdown.find_block_ids(body.prose)),
         machine_lines=body.machine_lines(plugin_files.data_spans(text, plugin)),
@@ -211,7 +212,8 @@ class _Body:
             self._machine.append((blocks.heading_start(text, related, "## Related"), related.closing.end))
         for name in (blocks.HUMAN, blocks.GENERATED, blocks.SOURCE):
             self._block(name)
-        if (found := _GIT_CONFLICT.search(self.prose)) and "\n>>>>>>> " in text[start + found.end() :]:
+        found = _GIT_CONFLICT.search(self.prose) if "<<<<<<< " in text else None
+        if found and "\n>>>>>>> " in text[start + found.end() :]:
             message = "Git left conflict markers here. Keep one version and delete the markers."
             problems.append(Problem("git-conflict", self.lines.number(start + found.start()), message, True))
 

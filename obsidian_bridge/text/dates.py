@@ -10,6 +10,7 @@ import reprlib
 import unicodedata
 from contextlib import suppress
 from datetime import date, datetime
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from obsidian_bridge.errors import UsageError
@@ -102,15 +103,20 @@ def read_calendar(text: str, **zone_options: Any) -> tuple[list[datetime], list[
 
 
 def _read(value: object, fewest_parts: int, wanted: str, form: str) -> str:
-    text = as_typed(value).strip("[]'")  # a link to a daily note is a date too
-    try:
-        readings = sorted({_stored(*numbers) for numbers in _readings(text) if len(numbers) >= fewest_parts})
-    except (ValueError, ArithmeticError):
-        readings = []
+    readings = _stored_readings(as_typed(value), fewest_parts)
     if len(readings) == 1:
         return readings[0]
     cause = f"could be {' or '.join(readings)}" if readings else f"is not {wanted}"
     raise UsageError("invalid-date", f"The date {reprlib.repr(value)} {cause}.", f"Write it as {form}.")
+
+
+@lru_cache(maxsize=4096)  # many claims share a day
+def _stored_readings(text: str, fewest_parts: int) -> tuple[str, ...]:
+    try:
+        readings = _readings(text.strip("[]'"))  # a link to a daily note is a date too
+        return tuple(sorted({_stored(*numbers) for numbers in readings if len(numbers) >= fewest_parts}))
+    except (ValueError, ArithmeticError):
+        return ()
 
 
 def _readings(text: str) -> list[list[int]]:

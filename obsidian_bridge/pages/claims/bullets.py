@@ -12,13 +12,14 @@ from __future__ import annotations
 import re
 from collections.abc import Container
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import compress, repeat
 from typing import Any
 
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.pages.claims.fields import FIELDS, FIRST_FIELDS, fields_led_by
 from obsidian_bridge.pages.claims.formatting import only_reformatted
-from obsidian_bridge.pages.markdown import Span, splice
+from obsidian_bridge.pages.markdown import Span
 from obsidian_bridge.pages.model import Claim, fold_key
 from obsidian_bridge.pages.names import claim_anchor
 from obsidian_bridge.text import limits
@@ -34,6 +35,7 @@ _PLAIN_FIELD = rf"\(({_LABEL})::?"
 _OTHER_FIELD = r"\[[\w -]{1,40}:: "
 _OPENINGS = {False: re.compile(_FIELD), True: re.compile(f"{_FIELD}|{_PLAIN_FIELD}")}
 _LAST_OTHER_FIELDS = re.compile(rf"(?:{_OTHER_FIELD}(?:[^\[\]]|\[\[[^\[\]]*+\]\])*+\]\s*+){{1,20}}+$")
+_FLAT_VALUE = re.compile(r"(?:[^\[\]]++|\[\[[^\[\]]*+\]\])*+(?=\])")  # with no bracket but a link's
 _UNESCAPED = re.compile(r"(?<!\\)\[status::|<!-- claim:")
 _CARET = re.compile(r"\^(?<![^\s\])]\^)([A-Za-z0-9-]++)(?!\S)")
 _COMMENT = re.compile(r"<!-- claim:([a-z0-9-]+) -->")
@@ -156,6 +158,8 @@ def _escape(text: str, unsafe: re.Pattern[str]) -> str:
 
 
 def _unescape(text: str) -> str:
+    if "&#" not in text and "<br>" not in text:
+        return text.strip()
     return _ESCAPE.sub(lambda found: chr(int(found[1])) if found[1] else "\n", text.strip())
 
 
@@ -206,8 +210,11 @@ def _read_line(text: str, anchors: Container[str], comment: re.Match[str] | None
     head = text[:tail]
     if "::" in head and (others := _LAST_OTHER_FIELDS.search(head)):
         tail = others.start()
-    rest = splice(text[tail:], ((start - tail, end - tail, "\n") for start, end in used))
-    words = [text[:tail].strip(), *filter(None, map(str.strip, rest.split("\n")))]
+    words = [text[:tail].strip()]
+    for start, end in [*sorted(used), (len(text), 0)]:
+        if text[tail:start] not in ("", " "):
+            words += filter(None, map(str.strip, text[tail:start].split("\n")))
+        tail = end
     if not words[0] and len(words) > 1 and not line.unreadable and "::" not in words[1]:
         del words[0]  # the text was typed after a field
     claim_text = _unescape(words[0])
@@ -224,10 +231,16 @@ def _read_line(text: str, anchors: Container[str], comment: re.Match[str] | None
 def _read_fields(text: str, line: ClaimLine) -> tuple[list[Span], int]:
     """Fills in the line's fields. Returns the spans of those that were read, and where the first starts."""
     used, first, position = [], len(text), 0
-    partners = _partners(text, "[]") | (_partners(text, "()") if line.plain else {})
+    partners: dict[int, int] | None = None
     while found := _OPENINGS[line.plain].search(text, position):
         label = found[found.lastindex or 1]
-        name, end = _NAMES.get(fold_key(label.casefold())), partners.get(found.start())
+        name = _NAMES.get(fold_key(label.casefold()))
+        if partners is None and (rest := _FLAT_VALUE.match(text, found.end())) and found[0][0] == "[":
+            end: int | None = rest.end()
+        else:
+            if partners is None:
+                partners = _partners(text, "[]") | (_partners(text, "()") if line.plain else {})
+            end = partners.get(found.start())
         position = found.end() if end is None else end + 1
         if name is None:
             continue
@@ -245,20 +258,24 @@ def _read_fields(text: str, line: ClaimLine) -> tuple[list[Span], int]:
 
 
 def _take(line: ClaimLine, name: str, written: str) -> None:
-    value = _unescape(written)
-    if not value.strip():
+    if not _unescape(written).strip():
         if name not in FIRST_FIELDS:
             line.values.setdefault(name, None)
-        return
-    if name == "sources":
-        listed = (_unescape(part).strip() for part in _LINK_SEPARATOR.split(written))  # `[[a]], [[b]]`
-        line.values.setdefault(name, []).extend(filter(None, listed))
+    elif name == "sources":
+        line.values.setdefault(name, []).extend(_value(name, written))
     elif name in line.values:
         raise UsageError(
             "invalid-claim", f"The field `{FIELDS[name].keys[0]}` is given twice.", "Delete one."
         )
     else:
-        line.values[name] = (FIELDS[name].read or str)(value)
+        line.values[name] = _value(name, written)
+
+
+@lru_cache(maxsize=1024)  # claims share their statuses, confidences, days and sources
+def _value(name: str, written: str) -> Any:
+    if name == "sources":  # perhaps `[[a]], [[b]]`
+        return tuple(filter(None, (_unescape(part).strip() for part in _LINK_SEPARATOR.split(written))))
+    return (FIELDS[name].read or str)(_unescape(written))
 
 
 def _find_caret(text: str, tail: int, anchors: Container[str]) -> re.Match[str] | None:

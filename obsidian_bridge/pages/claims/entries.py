@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from obsidian_bridge.errors import UsageError
@@ -23,6 +24,7 @@ KEYS = {"id": ("id",)} | {name: field.keys for name, field in fields_led_by(*FIR
 EVIDENCE_SOURCE_KEYS = ("sourceId", "path", "source", "url")
 
 KNOWN_KEYS = {fold_key(key) for keys in KEYS.values() for key in keys}
+_FREE_TEXT = ("id", *(name for name, field in FIELDS.items() if not field.read and name != "text"))
 _OPENCLAW_STATUS = {"active": "supported", "stale": "superseded"}  # it would rank `stale` as healthy
 _PAGE_ID = re.compile(rf"(?:{'|'.join(FOLDERS)}|note)\.[^/\s]+(?<!\.md)")
 
@@ -98,31 +100,39 @@ def _read_entry(node: Node, problems: list[Problem]) -> Claim | None:
     return _read_fields(node, text, problems) if node.pairs else Claim("", text, line=line)
 
 
-def _read_fields(node: Node, text: str, problems: list[Problem]) -> Claim:
-    pairs = node.pairs or {}
-    given = {fold_key(key) for key in pairs}
-    found = {
-        name: child(node, *keys) if any(key.lower() in given for key in keys) else None
-        for name, keys in KEYS.items()
+@lru_cache(maxsize=256)  # a vault's claims have few different sets of keys
+def _sorted_keys(written: tuple[str, ...]) -> tuple[dict[str, list[str]], list[str]]:
+    """An entry's keys for each field that it has and for its evidence, and those that are no field's."""
+    named = {
+        name: found
+        for name, keys in (KEYS | {"evidence": ("evidence",)}).items()
+        if (found := [spelling for key in keys if (spelling := written_key(written, key))])
     }
-    evidence = items_of(child(node, "evidence")) if "evidence" in given else ()
-    sources = [*texts_of(found["sources"]), *filter(None, (_source_in(item.value) for item in evidence))]
-    dated = [found["updated"]] if found["updated"] else [child(item, *KEYS["updated"]) for item in evidence]
+    return named, [key for key in written if fold_key(key) not in KNOWN_KEYS]
+
+
+def _read_fields(node: Node, text: str, problems: list[Problem]) -> Claim:
+    named, others = _sorted_keys(tuple(node.pairs or ()))
+    found = {name: value for name, keys in named.items() if (value := child(node, *keys))}
+    evidence = items_of(found.get("evidence"))
+    cited = filter(None, (_source_in(item.value) for item in evidence))
+    sources = [*texts_of(found.get("sources")), *cited]
+    dated = [found["updated"]] if "updated" in found else [child(item, *KEYS["updated"]) for item in evidence]
     updated = max(filter(None, (read_value(date, read_date, problems) for date in dated)), default=None)
     values: dict[str, Any] = {"text": text, "sources": tuple(dict.fromkeys(sources)), "updated": updated}
-    for name in ("id", *(name for name, field in FIELDS.items() if not field.read and name != "text")):
-        for item in items_of(found[name]) if name == "sources" else filter(None, [found[name]]):
+    for name in filter(found.__contains__, _FREE_TEXT):
+        for item in items_of(found[name]) if name == "sources" else (found[name],):
             if item.value and item.text is None and text_of(item) is None:
                 message = f"This claim's `{KEYS[name][0]}` is not text. Put it in quotes."
                 problems.append(Problem("invalid-claim", item.line + FIRST_LINE, message))
     for name, field in FIELDS.items():
-        if found[name] and name not in values:
+        if name in found and name not in values:
             value = read_value(found[name], field.read, problems) if field.read else text_of(found[name])
             values[name] = field.default if value is None else value
     claim = Claim(
-        id=(text_of(found["id"]) or "").strip(),
+        id=(text_of(found.get("id")) or "").strip(),
         **values,
-        extra={key: value for key, value in node.value.items() if fold_key(key) not in KNOWN_KEYS},
+        extra={key: node.value[key] for key in others},
         line=node.line + FIRST_LINE,
         date_unreadable=updated is None and any(dated),
     )

@@ -126,17 +126,16 @@ class _Composer:
         return root
 
     def _node(self, event: Any, depth: int) -> Node:
-        mark = event.start_mark
+        kind, mark = type(event), event.start_mark
+        if kind is events.ScalarEvent:
+            return self._scalar(event)
         node = Node(None, mark.index, event.end_mark.index, mark.line)
-        if type(event) is events.AliasEvent:
+        if kind is events.AliasEvent:
             return self._alias(node, str(event.anchor), depth)
         count, deepest = self._count, self._deepest
         self._deepest = depth
         self._grow(1, depth, node)
-        if type(event) is events.ScalarEvent:
-            self._scalar(node, event)
-        else:
-            self._collection(node, event, depth)
+        self._collection(node, event, depth)
         if event.anchor:
             self._anchors[event.anchor] = (node, self._count - count, self._deepest - depth)
         self._deepest = max(deepest, self._deepest)
@@ -160,28 +159,37 @@ class _Composer:
             target.value, node.start, node.end, node.line, "alias", target.text, target.items, target.pairs
         )
 
-    def _scalar(self, node: Node, event: Any) -> None:
-        node.text, node.style = event.value, event.style or ""
-        is_text = node.style or event.tag == "tag:yaml.org,2002:str"
-        node.value = event.value if is_text else plain_value(event.value)
-        if node.style in ("|", ">"):  # its span takes in the blank lines that follow
+    def _scalar(self, event: Any) -> Node:
+        text, style, mark = event.value, event.style or "", event.start_mark
+        value = text if style or event.tag == "tag:yaml.org,2002:str" else plain_value(text)
+        node = Node(value, mark.index, event.end_mark.index, mark.line, style, text)
+        if style in ("|", ">"):  # its span takes in the blank lines that follow
             node.end = node.start + len(self._text[node.start : node.end].rstrip(" \r\n"))
+        if event.anchor:
+            self._anchors[event.anchor] = (node, 1, 0)
+        return node
 
     def _collection(self, node: Node, event: Any, depth: int) -> None:
         children = []
-        while type(child := self._next()) not in _ENDS:
-            children.append(self._node(child, depth + 1))
+        while (kind := type(child := self._next())) not in _ENDS:
+            if kind is events.ScalarEvent:  # as most are, which need none of the rest of `_node`
+                children.append(scalar := self._scalar(child))
+                self._grow(1, depth + 1, scalar)
+            else:
+                children.append(self._node(child, depth + 1))
+        if children:
+            self._deepest = max(self._deepest, depth + 1)
         node.style = "flow" if event.flow_style else "block"
         node.end = child.end_mark.index if event.flow_style else children[-1].end
         if type(event) is events.SequenceStartEvent:
             node.items = tuple(children)
             node.value = [item.value for item in children]
             return
-        node.pairs = {}
+        node.pairs, node.value = {}, {}
         for key, value in zip(children[::2], children[1::2], strict=True):
             # An unfilled template value, `{{date}}`, is a mapping whose key is a mapping.
             name = key.text if key.text is not None else self._text[key.start : key.end]
             if name in node.pairs:
                 raise YamlError(f"the key {name[:80]!r} is written twice", key.line + 1)
             node.pairs[name] = (key, value)
-        node.value = {name: value.value for name, (_, value) in node.pairs.items()}
+            node.value[name] = value.value
