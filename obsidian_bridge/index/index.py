@@ -18,6 +18,8 @@ from obsidian_bridge.text import limits
 from obsidian_bridge.vault.spelling import Spellings
 from obsidian_bridge.vault.walk import UNSETTLED, file_status, is_page, settled_signature, walk
 
+_MOST_GATHERED_CHARS = 20_000_000
+
 
 class Index:
     """The catalogue of one folder: the vault, or an agent's memory."""
@@ -87,16 +89,19 @@ class Index:
             generation = catalogue.stamp.generation + 1
             if self.hurried and generation == 1:
                 raise haste.behind()
-            spellings = Spellings(self.root)
-            spelled = {path: spellings.of(path) for path in paths}
-            for path in paths:  # a name that was changed only in case still opens the file
-                if spelled[path] != path and catalogue.remove_file(path, generation):
-                    catalogue.remember("generation", generation)
-            paths = sorted(set(spelled.values()))
+            paths = sorted(set(self._respelled(paths, generation)))
             if generation > 1:
                 paths = sorted({*paths, *self._forget_copies(paths, generation)})
-            for pages in parse_in_batches(self._changed_pages(paths, generation)):
+            for pages in _gathered(parse_in_batches(self._changed_pages(paths, generation))):
                 self._store(pages, generation)
+
+    def _respelled(self, paths: list[str], generation: int) -> Iterator[str]:
+        """A name that was changed only in case still opens the file."""
+        spellings = Spellings(self.root)
+        for path in paths:
+            if (spelled := spellings.of(path)) != path and self.catalogue.remove_file(path, generation):
+                self.catalogue.remember("generation", generation)
+            yield spelled
 
     def _forget_copies(self, paths: list[str], generation: int) -> Iterator[str]:
         """Whether `Kiln 2.md` is a conflict copy depends on `Kiln.md`, so it is read again with it."""
@@ -144,6 +149,20 @@ class Index:
         except OSError as error:
             self.catalogue.put_file(path, UNSETTLED)
             return _skipped(path, "unreadable-page", f"The page cannot be read: {error.strerror}.")
+
+
+def _gathered(batches: Iterator[list[Page]]) -> Iterator[list[Page]]:
+    """Completing a batch may take a pass over all of Git's log, so such batches are joined."""
+    waiting: list[Page] = []
+    size = 0
+    for batch in batches:
+        waiting += batch
+        size += sum(len(page.text) for page in batch)
+        if size > _MOST_GATHERED_CHARS or not any(page.needs_history for page in waiting):
+            yield waiting
+            waiting, size = [], 0
+    if waiting:
+        yield waiting
 
 
 def _skipped(path: str, code: str, message: str) -> Page:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Callable, Collection
+from contextlib import closing, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 import tantivy
@@ -18,11 +19,15 @@ from obsidian_bridge.index.index import Index
 from obsidian_bridge.index.records import SectionRecord, labels_of, records_of
 from obsidian_bridge.index.sections import FORMAT
 from obsidian_bridge.pages.model import Page
-from obsidian_bridge.results.progress import Progress, track
+from obsidian_bridge.results.progress import Progress, silent, track
+
+if TYPE_CHECKING:
+    from obsidian_bridge.index.workers import Job
 
 T = TypeVar("T")
 
 _VERSION = f"{FORMAT} {tantivy.__version__}"  # type: ignore[attr-defined]
+_PAGES_FOR_A_WORKER = 400  # fewer are indexed before one has started
 _decode_record = msgspec.msgpack.Decoder(SectionRecord).decode
 
 
@@ -51,10 +56,30 @@ class _State(msgspec.Struct):
 
 
 class KeywordIndex:
-    def __init__(self, index: Index, progress: Progress) -> None:
+    def __init__(
+        self, index: Index, progress: Progress, meanwhile: Callable[[], None] = lambda: None
+    ) -> None:
+        """`meanwhile` is work for this process while a worker catches up with many pages."""
         self._index = index
         self._progress = progress
+        self._meanwhile = meanwhile
         self._opened: tuple[_State, tantivy.Searcher] | None = None
+        self._job: Job[tuple[str, str], None] | None = None
+
+    def start_update(self) -> bool:
+        """Whether so many pages have changed that a worker now takes them. The next read waits for it."""
+        if self._index.hurried or self._job:
+            return False
+        state = _sound_state(self._index.cache_dir / "keywords")
+        if (
+            len(self._index.catalogue.changes_since(state.stamp if state else None).changed)
+            < _PAGES_FOR_A_WORKER
+        ):
+            return False
+        from obsidian_bridge.index.workers import Job
+
+        self._job = Job(_update_in_worker, (str(self._index.root), str(self._index.cache_dir)))
+        return True
 
     def update(self) -> None:
         self.read(lambda searcher: None)
@@ -82,13 +107,27 @@ class KeywordIndex:
         folder = self._index.cache_dir / "keywords"
         state = None if rebuild else _sound_state(folder)
         if state is None or state.stamp != self._index.catalogue.stamp:
+            if not rebuild and self.start_update():
+                self._meanwhile()
+            self._wait_for_worker()
             return self._catch_up(folder, rebuild)
+        self._job = None
         if self._opened is None or self._opened[0] != state:
             try:
                 self._opened = state, _open(folder).searcher()
             except ValueError:  # another process may be merging its files
                 return self._catch_up(folder, rebuild)
         return self._opened[1]
+
+    def _wait_for_worker(self) -> None:
+        """It works under the lock like any other process, so what it leaves undone is done as usual."""
+        job, self._job = self._job, None
+        if job and not job.future.cancel() and not self._index.hurried:
+            while not job.future.done():
+                self._progress("Indexing words", 0, 0)
+                with suppress(TimeoutError):
+                    job.future.exception(timeout=0.2)
+            self._progress("Indexing words", 1, 1)
 
     def _catch_up(self, folder: Path, rebuild: bool) -> tantivy.Searcher:
         from obsidian_bridge.vault.atomic import write_atomic
@@ -126,6 +165,12 @@ class KeywordIndex:
         finally:
             writer.wait_merging_threads()  # also gives up Tantivy's own lock
         index.reload()
+
+
+def _update_in_worker(folders: tuple[str, str]) -> None:
+    root, cache = map(Path, folders)
+    with closing(Index(root, lambda: cache)) as index:
+        KeywordIndex(index, silent)._catch_up(cache / "keywords", rebuild=False)
 
 
 def records_at(searcher: tantivy.Searcher, addresses: Collection[tantivy.DocAddress]) -> list[SectionRecord]:

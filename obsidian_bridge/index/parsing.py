@@ -1,54 +1,38 @@
-"""Parses files in batches, and a great many of them on every core.
-
-The other cores run this module as a program. `multiprocessing` would import the caller's main script again.
-"""
+"""Parses files in batches, and a great many of them on every core."""
 
 from __future__ import annotations
 
-import os
-import sys
-from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-
-import msgspec
 
 from obsidian_bridge.pages.model import Page
 
 File = tuple[str, bytes]
 
-_BATCH_PAGES = 1000
-_BATCH_BYTES = 20_000_000
-_MOST_PROCESSES = 4  # more would outrun SQLite
+# Batches grow as the work goes on: a small last one leaves no core idle, and large ones ask Git less often.
+_FIRST_BATCH_PAGES, _BATCH_PAGES, _GROWTH = 40, 1000, 16
+_BATCH_BYTES = 4_000_000
+_FEW_BATCHES = 7  # these are parsed before a worker has started
 
 
 def parse_in_batches(files: Iterable[File]) -> Iterator[list[Page]]:
     batches = _batches(files)
-    first = list(islice(batches, 2))
-    processes = min(os.cpu_count() or 1, _MOST_PROCESSES)
-    if len(first) < 2 or processes < 2:
-        yield from map(_parse, chain(first, batches))
-        return
+    first = list(islice(batches, _FEW_BATCHES + 1))
+    if len(first) > _FEW_BATCHES:
+        from obsidian_bridge.index.workers import spread
 
-    from concurrent.futures import Future, ThreadPoolExecutor
-
-    with ThreadPoolExecutor(processes) as pool:
-        waiting: deque[Future[list[Page]]] = deque()
-        for batch in chain(first, batches):
-            waiting.append(pool.submit(_parse_elsewhere, batch))
-            if len(waiting) > processes:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
+        yield from spread(_parse, chain(first, batches))
+    elif first:
+        yield _parse(list(chain(*first)))
 
 
 def _batches(files: Iterable[File]) -> Iterator[list[File]]:
     batch: list[File] = []
     size = 0
-    for file in files:
+    for count, file in enumerate(files):
         batch.append(file)
         size += len(file[1])
-        if len(batch) >= _BATCH_PAGES or size >= _BATCH_BYTES:
+        if len(batch) >= min(_FIRST_BATCH_PAGES + count // _GROWTH, _BATCH_PAGES) or size >= _BATCH_BYTES:
             yield batch
             batch, size = [], 0
     if batch:
@@ -59,22 +43,3 @@ def _parse(batch: list[File]) -> list[Page]:
     from obsidian_bridge.pages.parse import parse_page
 
     return [parse_page(path, data) for path, data in batch]
-
-
-def _parse_elsewhere(batch: list[File]) -> list[Page]:
-    import subprocess
-
-    command = [sys.executable, "-P", "-m", __name__]  # -P: we may be in a vault, whose files are not code
-    try:
-        done = subprocess.run(command, input=msgspec.msgpack.encode(batch), capture_output=True, check=True)
-        return msgspec.msgpack.decode(done.stdout, type=list[Page])
-    except (OSError, subprocess.CalledProcessError, msgspec.DecodeError):
-        return _parse(batch)
-
-
-if __name__ == "__main__":
-    import gc
-
-    gc.disable()  # it ends with its batch
-    given = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=list[File])
-    sys.stdout.buffer.write(msgspec.msgpack.encode(_parse(given)))

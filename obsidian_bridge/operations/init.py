@@ -18,6 +18,7 @@ from obsidian_bridge.git.remote import clone
 from obsidian_bridge.index.claims_file import write_claims_file
 from obsidian_bridge.obsidian import setup
 from obsidian_bridge.operations.left_out import warn_of_symlinks
+from obsidian_bridge.operations.search import vault_engine
 from obsidian_bridge.pages.model import FOLDERS, RenderMode
 from obsidian_bridge.results.sync import InitResult
 from obsidian_bridge.session.context import Context
@@ -61,6 +62,7 @@ def init(
         files, commit = _set_up(ctx, created, render_mode)
         install_merge_driver(ctx.repo)
         ctx.refresh()
+        vault_engine(ctx).keywords.start_update()
         ctx.repo.exclude(ctx.catalogue.generated_paths())
         held.keep_out_of_git(ctx)
         gate = Gate(ctx)
@@ -70,7 +72,6 @@ def init(
         write_claims_file(ctx.index)
 
     from obsidian_bridge.operations.dashboard import refresh_dashboards
-    from obsidian_bridge.operations.search import vault_engine
 
     with ctx.optional("The dashboards were not made"):
         refresh_dashboards(ctx, quick=True)

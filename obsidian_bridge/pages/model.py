@@ -142,6 +142,11 @@ class Page:
         lacks_block = self.claims_block == "none" and bool(self.claims) and self.takes_claims_block
         return self.claims_block == "differs" or lacks_block
 
+    @property
+    def needs_history(self) -> bool:
+        """Whether only its earlier versions tell what its claims are, or how old."""
+        return self.claims_block == "differs" or not all(claim.updated for claim in self.claims)
+
     def value(self, key: str) -> Any:
         """A value of `fields`, in whatever letter case its key is written; None if absent."""
         if key in self.fields:

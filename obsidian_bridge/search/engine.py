@@ -68,7 +68,7 @@ class Engine:
     def __init__(self, ctx: Context, index: Index) -> None:
         self.index = index
         self.semantic = Semantic(ctx, index)
-        self.keywords = KeywordIndex(index, ctx.progress)
+        self.keywords = KeywordIndex(index, ctx.progress, meanwhile=self.semantic.update_if_local)
         self._ctx = ctx
         self._hides = ctx.policy.hides if index is ctx.index else lambda path: False
 

@@ -109,6 +109,12 @@ class Semantic:
         self._embedder.forget_failure()
         self._guarded(lambda provider, file: self._catch_up(provider, file, patient=True))
 
+    def update_if_local(self) -> None:
+        """`update`, where that needs no download and no service."""
+        with suppress(WikiError, OSError):  # reported when the vectors are read
+            self._embedder.at_hand()
+            self.update()
+
     def read(self, use: Callable[[Provider, VectorSearch], T]) -> T | None:
         """Catch up and call `use`. None, and a warning, if vectors cannot take part."""
 

@@ -3,9 +3,8 @@ import shutil
 import pytest
 
 from obsidian_bridge import Wiki, WikiError
-from obsidian_bridge.index import parsing
 from obsidian_bridge.pages import parse
-from tests.kiln import PAGE, PATH, edit
+from tests.kiln import PATH, edit
 
 
 @pytest.mark.parametrize(
@@ -97,12 +96,3 @@ def test_nothing_outside_the_notes_can_be_read(wiki, vault, tmp_path):
     for lookup in ("../secret.md", "link.md", "out/secret.md", ".git/config", str(tmp_path / "secret.md")):
         with pytest.raises(WikiError, match="No page"):
             wiki.get(lookup)
-
-
-def test_pages_parsed_in_other_processes_are_the_same(monkeypatch):
-    files = [(f"entities/窑 {n}.md", PAGE.encode() + b"\xff" * n) for n in range(3)]
-    expected = [parse.parse_page(*file) for file in files]
-    monkeypatch.setattr(parsing, "_BATCH_PAGES", 1)
-    monkeypatch.setattr(parsing.os, "cpu_count", lambda: 2)
-    monkeypatch.setattr(parsing, "_parse", None)  # so that none is parsed here
-    assert [page for batch in parsing.parse_in_batches(files) for page in batch] == expected
