@@ -113,7 +113,7 @@ def _sorted_keys(written: tuple[str, ...]) -> tuple[dict[str, list[str]], list[s
 
 def _read_fields(node: Node, text: str, problems: list[Problem]) -> Claim:
     named, others = _sorted_keys(tuple(node.pairs or ()))
-    found = {name: value for name, keys in named.items() if (value := child(node, *keys))}
+    found = {name: given for name, keys in named.items() if (given := child(node, *keys))}
     evidence = items_of(found.get("evidence"))
     cited = filter(None, (_source_in(item.value) for item in evidence))
     sources = [*texts_of(found.get("sources")), *cited]
