@@ -20,7 +20,8 @@ from pathlib import Path
 from typing import Any
 
 from obsidian_bridge import Wiki
-from obsidian_bridge.conflicts.neighbours import LiveClaim, file_claims, near_pairs, nearest
+from obsidian_bridge.conflicts.docket import near_pairs
+from obsidian_bridge.conflicts.neighbours import LiveClaim, file_claims, nearest
 from obsidian_bridge.session.context import Context
 
 Row = dict[str, Any]

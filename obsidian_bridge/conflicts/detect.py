@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from obsidian_bridge.conflicts.docket import Case, Entry, current_docket
+from obsidian_bridge.conflicts.cases import Cases, PairName
 from obsidian_bridge.conflicts.hearing import chosen_judge, hear
-from obsidian_bridge.conflicts.neighbour_store import is_live
-from obsidian_bridge.conflicts.neighbours import LiveClaim, Neighbour, nearest_to_each
+from obsidian_bridge.conflicts.neighbour_store import NeighbourStore, is_live
+from obsidian_bridge.conflicts.neighbours import LiveClaim, Neighbour, nearest_to_each, with_store
 from obsidian_bridge.conflicts.opinion import Budget, ConflictKind, Opinion
 from obsidian_bridge.conflicts.screening import Side, screen
 from obsidian_bridge.index.catalogue import PlacedClaim
@@ -19,6 +19,7 @@ from obsidian_bridge.session.guards import require_safe_to_send
 from obsidian_bridge.vault.policy import Policy
 
 _MOST_FOR_A_CLAIM = 10
+_OFFERED = 20  # times the pairs of a budget: some are listed twice, or are in a language that lacks its model
 
 
 @dataclass(frozen=True)
@@ -32,49 +33,59 @@ class Conflict:
 
 class VaultConflict(NamedTuple):
     kind: str
-    a: Side
-    b: Side
+    a: LiveClaim
+    b: LiveClaim
     score: float
     reason: str
 
 
 class Findings(NamedTuple):
     conflicts: list[VaultConflict]  # contradictions, then duplicates; the surest first
-    waiting: list[Case]  # for the judge
+    waiting: int  # pairs, for the judge
 
 
 def conflicts_in_vault(
-    ctx: Context, budget: Budget | None, is_settled: Callable[[Claim, Claim], bool]
+    ctx: Context, budget: Budget | None, settled: Collection[str], name_of: PairName
 ) -> Findings:
-    """Stale, superseded and hidden claims take no part, and the judge is spared what someone has settled.
+    """Among the claims that have been compared, but for hidden ones. The judge is spared the `settled` pairs.
 
     Without a budget, no model is loaded and no endpoint called: only the judge's earlier verdicts count.
     """
-    docket = current_docket(ctx)
-    found = [(case, opinion) for case, opinion in docket.exact if _is_visible(case, ctx.policy)]
-    waiting: list[Case] = []
-    if ctx.settings.lint.judge != "rules":
-        waiting = [case for case in docket.for_judge if _is_visible(case, ctx.policy)]
-        waiting = [case for case in waiting if not is_settled(case.a.claim, case.b.claim)]
+
+    def read(store: NeighbourStore, _: object) -> Findings:
+        cases, judged = Cases(ctx, store), ctx.settings.lint.judge != "rules"
+        waiting = _judge(ctx, cases, budget, settled, name_of) if judged else 0
+        last_words = {
+            (min(a, b), max(a, b)): said for a, b, said in (*cases.found(judged=judged), *_equal_ids(ctx))
+        }
+        conflicts = [
+            VaultConflict(said.verdict, a, b, said.score, said.reason)
+            for (a, b), said in last_words.items()
+            if said.verdict != "compatible" and not (ctx.policy.hides(a.path) or ctx.policy.hides(b.path))
+        ]
+        return Findings(sorted(conflicts, key=lambda c: (c.kind, -c.score, c.a, c.b)), waiting)
+
+    return with_store(ctx, read)
+
+
+def _judge(
+    ctx: Context, cases: Cases, budget: Budget | None, settled: Collection[str], name_of: PairName
+) -> int:
+    """Returns how many pairs are left."""
+    judge = None
+    with ctx.optional("Only the exact rules ran"):
+        judge = chosen_judge(ctx)
+    cases.follow(judge, name_of)
+    # Hidden folders are never sent to an endpoint, whoever runs the lint.
+    policy = Policy(ctx.settings.agents) if judge and judge.is_remote else ctx.policy
+    if judge and budget:
         with ctx.optional("Only the exact rules ran"):
-            judge = chosen_judge(ctx)
-            if judge.is_remote and budget:
+            if judge.is_remote:
                 require_safe_to_send(ctx)
-            # Hidden folders are never sent to an endpoint, whoever runs the lint.
-            policy = Policy(ctx.settings.agents if judge.is_remote else None)
-            doubted = [case for case, said in found if judge.overrules and said.verdict == "contradiction"]
-            asked = [(case, case.question) for case in (*doubted, *waiting) if _is_visible(case, policy)]
-            verdicts = hear(ctx, judge, (question for _, question in asked), budget)
-            found += [(case, verdicts[question]) for case, question in asked if question in verdicts]
-            waiting = [case for case, question in asked if question not in verdicts]
-    found += _equal_ids(entry for entry in docket.entries if not ctx.policy.hides(entry.side.path))
-    last_words = {case.key: (case, opinion) for case, opinion in found}
-    conflicts = [
-        VaultConflict(opinion.verdict, case.a.side, case.b.side, opinion.score, opinion.reason)
-        for case, opinion in last_words.values()
-        if opinion.verdict != "compatible"
-    ]
-    return Findings(sorted(conflicts, key=lambda c: (c.kind, -c.score, c.a, c.b)), waiting)
+            if questions := cases.questions(policy, settled, _OFFERED * budget.pairs):
+                hear(ctx, judge, questions, budget)
+        cases.follow(judge, name_of)
+    return cases.count_waiting(policy, settled)
 
 
 def conflicts_with(ctx: Context, path: str, claim_ids: Sequence[str]) -> list[Conflict]:
@@ -114,17 +125,17 @@ def _opponents(ctx: Context, claim: Claim, near: list[Neighbour]) -> list[tuple[
     return list(dict.fromkeys([*((other.claim.path, other.claim.id) for other in near), *namesakes]))
 
 
-def _is_visible(case: Case, policy: Policy) -> bool:
-    return not (policy.hides(case.a.side.path) or policy.hides(case.b.side.path))
-
-
-def _equal_ids(entries: Iterable[Entry]) -> Iterator[tuple[Case, Opinion]]:
+def _equal_ids(ctx: Context) -> Iterator[tuple[LiveClaim, LiveClaim, Opinion]]:
     """Holds each claim against the first that has its id."""
-    firsts: dict[str, Entry] = {}
-    for entry in sorted(entries, key=lambda entry: entry.side.path):
-        first = firsts.setdefault(entry.claim.id, entry)
-        if first is not entry and (opinion := _same_id(first.claim, entry.claim)):
-            yield Case(first, entry), opinion
+    firsts: dict[str, tuple[LiveClaim, Claim]] = {}
+    shared = "SELECT anchor FROM claims GROUP BY 1 HAVING count(*) > 1"
+    paths = ctx.catalogue.column(f"SELECT DISTINCT path FROM claims WHERE anchor IN ({shared}) ORDER BY 1")
+    for page in ctx.catalogue.pages(paths):
+        for claim in filter(is_live, page.claims if page.is_knowledge else ()):
+            live = LiveClaim(page.path, claim.id, page.title, claim.text)
+            first, held = firsts.setdefault(claim.id, (live, claim))
+            if opinion := _same_id(held, claim):
+                yield first, live, opinion
 
 
 def _same_id(a: Claim, b: Claim) -> Opinion | None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import time
 from bisect import bisect_right
-from collections.abc import Iterable
 from contextlib import closing, suppress
 from itertools import accumulate
 from pathlib import Path
@@ -57,26 +56,16 @@ def verdicts_file(ctx: Context) -> Path:
     return ctx.index.cache_dir / "verdicts.jsonl"
 
 
-def hear(
-    ctx: Context, judge: Judge, questions: Iterable[Question], budget: Budget | None
-) -> dict[Question, Opinion]:
-    """The verdicts that were given before, and as many more as the budget allows, in the questions' order."""
-    keys = {question: _key(judge.identity, question) for question in questions}
-    known = _load(verdicts_file(ctx))
-    waiting = [question for question, key in keys.items() if key not in known]
-    if waiting and budget and budget.seconds:
-        skipped = "The stronger judge was skipped for some claims, so only the exact rules ran on them"
-        with ctx.optional(skipped), closing(judge):
-            ready = judge.ready_for(waiting, budget)
-            _ask(ctx, judge, {question: keys[question] for question in ready}, known, budget)
-    return {question: known[key] for question, key in keys.items() if key in known}
+def hear(ctx: Context, judge: Judge, questions: list[Question], budget: Budget) -> None:
+    """Adds as many verdicts to the file as the budget allows, in the questions' order."""
+    skipped = "The stronger judge was skipped for some claims, so only the exact rules ran on them"
+    with ctx.optional(skipped), closing(judge):
+        _ask(ctx, judge, judge.ready_for(questions, budget), budget)
 
 
-def _ask(
-    ctx: Context, judge: Judge, keys: dict[Question, str], known: dict[str, Opinion], budget: Budget
-) -> None:
+def _ask(ctx: Context, judge: Judge, ready: list[Question], budget: Budget) -> None:
     """Saves each batch, so that a run which fails or is stopped loses none that was paid for."""
-    questions = list(keys)[: int(min(budget.pairs, len(keys)))]
+    questions = ready[: int(min(budget.pairs, len(ready)))]
     lengths = (
         min(max(len((q.a + q.b).encode(errors="replace")), _USUAL_PAIR), _LONGEST_PAIR) for q in questions
     )
@@ -86,8 +75,8 @@ def _ask(
         ctx.progress("Judging pairs of claims", done, len(questions))
         end = bisect_right(work, work[done] + left / pace / 2) - 1
         batch = questions[done : min(max(end, done + 1), done + judge.batch_size)]
-        new = {keys[q]: opinion for q, opinion in zip(batch, judge.ask(batch), strict=True) if opinion}
-        known.update(new)
+        answers = zip(batch, judge.ask(batch), strict=True)
+        new = {question_key(judge.identity, question): opinion for question, opinion in answers if opinion}
         with verdicts_file(ctx).open("ab") as stream:
             stream.write(b"".join(b"\n" + msgspec.json.encode(item) for item in new.items()))
         done += len(batch)
@@ -95,18 +84,21 @@ def _ask(
     ctx.progress("Judging pairs of claims", len(questions), len(questions))
 
 
-def _key(identity: str, question: Question) -> str:
+def question_key(identity: str, question: Question) -> str:
     return hashlib.blake2b(msgspec.json.encode((identity, question)), digest_size=12).hexdigest()
 
 
-def _load(file: Path) -> dict[str, Opinion]:
+def read_verdicts(file: Path, start: int) -> tuple[dict[str, Opinion], int]:
+    """Those from a byte on, by `question_key`, and the start of the last line, which may be unfinished."""
     decode = msgspec.json.Decoder(tuple[str, Opinion]).decode
-    opinions = {}
+    opinions, data = {}, b""
     if file.is_symlink():  # one that came with the vault would have us append to its target
         file.unlink()
-    with suppress(FileNotFoundError):
-        for line in file.read_bytes().splitlines():
-            with suppress(msgspec.DecodeError, UnicodeDecodeError):  # a line cut short by a kill
-                key, opinion = decode(line)
-                opinions[key] = opinion
-    return opinions
+    with suppress(FileNotFoundError), file.open("rb") as stream:
+        stream.seek(start)
+        data = stream.read()
+    for line in data.splitlines():
+        with suppress(msgspec.DecodeError, UnicodeDecodeError):  # a line cut short by a kill
+            key, opinion = decode(line)
+            opinions[key] = opinion
+    return opinions, start + data.rfind(b"\n") + 1

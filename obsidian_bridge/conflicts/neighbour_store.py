@@ -1,7 +1,11 @@
-"""The SQLite file in which live claims are looked up by their words, and how it follows the catalogue."""
+"""The SQLite file in which live claims are looked up by their words, and how it follows the catalogue.
+
+It also holds the queue, so that a claim and all that was found about it come and go together.
+"""
 
 from __future__ import annotations
 
+import os
 import re
 import sqlite3
 import time
@@ -13,11 +17,14 @@ from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
+import msgspec
+
 from obsidian_bridge.cache.database import Database
+from obsidian_bridge.conflicts.subjects import names_of
 from obsidian_bridge.index.catalogue import Catalogue, Stamp
 from obsidian_bridge.index.sections import FORMAT
 from obsidian_bridge.models.embeddings.local import LocalModel
-from obsidian_bridge.pages.model import Claim
+from obsidian_bridge.pages.model import Claim, Page
 from obsidian_bridge.results.progress import Progress, track
 from obsidian_bridge.text.terms import terms_of
 
@@ -25,12 +32,27 @@ _SCHEMA = """
 CREATE TABLE pending (path TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE claims (
     number INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT, id TEXT, title TEXT, text TEXT,
-    words BLOB, tokens BLOB, vector BLOB, latin INTEGER
+    words BLOB, tokens BLOB, vector BLOB, latin INTEGER, frame BLOB, updated TEXT, generation INTEGER
 );
 CREATE INDEX claims_by_path ON claims (path);
 CREATE TABLE uses (key INTEGER PRIMARY KEY, claims INTEGER);
-CREATE TABLE nearest (number INTEGER PRIMARY KEY, others BLOB, nearness BLOB);
 CREATE VIRTUAL TABLE filed USING fts5(keys, content='', detail=none, columnsize=0);
+
+-- Urgency 2: the claim is new; 1: it has lost a neighbour, or the rules have changed; 0: the backlog.
+CREATE TABLE waiting (number INTEGER PRIMARY KEY, urgency INTEGER);
+CREATE INDEX waiting_urgent ON waiting (urgency) WHERE urgency > 0;
+CREATE TABLE nearest (
+    number INTEGER, other INTEGER, nearness REAL, rank INTEGER, PRIMARY KEY (number, other)
+) WITHOUT ROWID;
+CREATE INDEX nearest_by_other ON nearest (other);
+CREATE TABLE cases (
+    number INTEGER, other INTEGER, exact TEXT, score REAL, reason TEXT, question TEXT, name TEXT, heard TEXT,
+    PRIMARY KEY (number, other)
+) WITHOUT ROWID;
+CREATE INDEX cases_by_question ON cases (question);
+CREATE INDEX cases_found ON cases (number) WHERE exact IS NOT NULL OR heard != 'compatible';
+CREATE INDEX cases_unheard ON cases (name, question, heard) WHERE heard IS NULL AND question != '';
+CREATE TABLE verdicts (question TEXT PRIMARY KEY, verdict TEXT, score REAL, reason TEXT) WITHOUT ROWID;
 """
 _BATCH = 2000  # claims to a transaction, so that a build resumes
 _READ_CHARACTERS = 600  # of a longer claim, the rest says little about its topic
@@ -45,6 +67,15 @@ class LiveClaim(NamedTuple):
     id: str
     title: str  # its page's
     text: str
+
+
+# What else the exact rules read of a claim: the names of its page, and the two ends of its period.
+Frame = tuple[tuple[str, ...], str | None, str | None]
+
+
+class _Filing(NamedTuple):
+    claim: LiveClaim
+    frame: bytes
 
 
 class Profile(NamedTuple):
@@ -80,16 +111,20 @@ def wording_key(claim: LiveClaim) -> int:
     return _hash(_NUMBER.sub("", f"={claim.title} {claim.text}".casefold()))
 
 
+def generation_of(catalogue: Catalogue, path: str) -> int:
+    return int(catalogue.value("SELECT generation FROM pages WHERE path = ?", path) or 0)
+
+
 def token_key(token: int) -> int:
     """Words and tokens are counted in one table."""
     return -1 - token
 
 
 class NeighbourStore(Database):
-    """Hidden pages included. A claim keeps its number while its page, title, id and text stay the same."""
+    """Hidden pages included. A claim keeps its number while its `LiveClaim` and its `Frame` stay the same."""
 
     SCHEMA = _SCHEMA
-    VERSION = 1  # raise it when the tables, a `Profile` or the meaning of nearness changes
+    VERSION = 2  # raise it when the tables, a `Profile` or the meaning of nearness changes
 
     def __init__(self, folder: Path, model: LocalModel | None) -> None:
         """Each model has a file of its own, so the vectors of two never meet."""
@@ -155,21 +190,31 @@ class NeighbourStore(Database):
         rows = self.db.execute("SELECT number, path, id, title, text FROM claims")
         return {row[0]: LiveClaim(*row[1:]) for row in rows}
 
-    # Each claim's neighbours, as lint last found them
+    def framed(self, numbers: Iterable[int]) -> Iterator[tuple[int, LiveClaim, Frame]]:
+        for row in self._among(
+            "SELECT number, path, id, title, text, frame FROM claims WHERE number", numbers
+        ):
+            yield row[0], LiveClaim(*row[1:5]), msgspec.json.decode(row[5], type=Frame)
 
-    def kept_nearest(self) -> dict[int, list[tuple[int, float]]]:
-        return {
-            number: list(zip(array("q", others), array("d", nearness), strict=True))
-            for number, others, nearness in self.db.execute("SELECT * FROM nearest")
-        }
+    def still_filed(self, numbers: Iterable[int]) -> set[int]:
+        return {number for (number,) in self._among("SELECT number FROM claims WHERE number", numbers)}
 
-    def keep_nearest(self, found: dict[int, list[tuple[int, float]]]) -> None:
-        rows = [
-            (number, array("q", [other for other, _ in near]), array("d", [value for _, value in near]))
-            for number, near in found.items()
-        ]
-        with self.transaction():
-            self.db.executemany("INSERT OR REPLACE INTO nearest VALUES (?, ?, ?)", rows)
+    # The queue
+
+    def revision(self) -> bytes | None:
+        revision: bytes | None = self.recall("revision")
+        return revision
+
+    def revise(self) -> None:
+        """No counter, which a new file would repeat."""
+        self.remember("revision", os.urandom(8))
+
+    def follow_rules(self, checksum: int) -> None:
+        """Under other rules every claim waits again. Its findings stand until its turn."""
+        if self.recall("rules") != checksum:
+            with self.transaction():
+                self.db.execute("INSERT OR IGNORE INTO waiting SELECT DISTINCT number, 1 FROM nearest")
+                self.remember("rules", checksum)
 
     # Following the catalogue
 
@@ -179,6 +224,8 @@ class NeighbourStore(Database):
         with self.transaction():
             changes = catalogue.changes_since(self._stamp())
             gone = self.column("SELECT path FROM claims") if changes.from_scratch else changes.removed
+            if changes.from_scratch:  # its generations start again
+                self.db.execute("UPDATE claims SET generation = 0")
             paths = [(path,) for path in (*changes.changed, *gone)]
             self.db.executemany("INSERT OR IGNORE INTO pending VALUES (?)", paths)
             self.remember("epoch", changes.stamp.epoch)
@@ -189,40 +236,52 @@ class NeighbourStore(Database):
 
     def _take_pages(self, paths: Iterator[str], catalogue: Catalogue, model: LocalModel | None) -> bool:
         """Files a batch. Pages are read under the lock, so a slower process cannot store an older reading."""
-        new: list[LiveClaim] = []
+        new: dict[_Filing, tuple[str, int]] = {}  # each with its date and its page's generation
         gone: list[int] = []
         with self.transaction():
             for path in paths:
                 if not self.db.execute("DELETE FROM pending WHERE path = ?", (path,)).rowcount:
                     continue
                 page = catalogue.page(path, text=False, everything=True)
-                claims = filter(is_live, page.claims) if page and page.is_knowledge else ()
-                now = dict.fromkeys(LiveClaim(path, c.id, page.title, c.text) for c in claims if page)
-                rows = self.db.execute("SELECT number, id, title, text FROM claims WHERE path = ?", (path,))
-                before = {LiveClaim(path, *row[1:]): row[0] for row in rows}
-                new += [claim for claim in now if claim not in before]
-                gone += [number for claim, number in before.items() if claim not in now]
+                now = _filings(page) if page and page.is_knowledge else {}
+                query = "SELECT number, id, title, text, frame FROM claims WHERE path = ?"
+                rows = self.db.execute(query, (path,))
+                before = {_Filing(LiveClaim(path, *row[1:4]), row[4]): row[0] for row in rows}
+                generation = generation_of(catalogue, path) if now else 0
+                new |= {filing: (day, generation) for filing, day in now.items() if filing not in before}
+                gone += [number for filing, number in before.items() if filing not in now]
                 if len(new) >= _BATCH:
                     break
-            self._remove(self.profiles(gone))
-            self._add(profiles_of(new, model))
+            if new or gone:
+                self._remove(self.profiles(gone))
+                self._add(new, model)
+                self.revise()
         return len(new) >= _BATCH
 
-    def _add(self, profiles: list[Profile]) -> None:
-        filed = []
-        for profile in profiles:
+    def _add(self, new: dict[_Filing, tuple[str, int]], model: LocalModel | None) -> None:
+        profiles, filed = profiles_of([filing.claim for filing in new], model), []
+        for profile, (filing, when) in zip(profiles, new.items(), strict=True):
             blobs = array("I", profile.words), array("i", profile.tokens), profile.vector
-            row = (*profile.claim, *blobs, profile.latin)
-            number = self.db.execute(f"INSERT INTO claims VALUES (NULL{', ?' * 8})", row).lastrowid
+            row = (*profile.claim, *blobs, profile.latin, filing.frame, *when)
+            number = self.db.execute(f"INSERT INTO claims VALUES (NULL{', ?' * 11})", row).lastrowid
             filed.append((number, _filing_keys(profile)))
         self.db.executemany("INSERT INTO filed (rowid, keys) VALUES (?, ?)", filed)
+        self.db.executemany("INSERT INTO waiting VALUES (?, 2)", [(number,) for number, _ in filed])
         self._count(profiles, 1)
 
     def _remove(self, profiles: dict[int, Profile]) -> None:
         filed = [(number, _filing_keys(profile)) for number, profile in profiles.items()]
         self.db.executemany("INSERT INTO filed (filed, rowid, keys) VALUES ('delete', ?, ?)", filed)
-        for table in ("claims", "nearest"):
-            self.db.executemany(f"DELETE FROM {table} WHERE number = ?", [(n,) for n in profiles])
+        for statement in (
+            "INSERT OR IGNORE INTO waiting SELECT number, 1 FROM nearest WHERE other = ?1",
+            "DELETE FROM cases WHERE other = ?1 AND number IN (SELECT number FROM nearest WHERE other = ?1)",
+            "DELETE FROM nearest WHERE other = ?1",
+            *(
+                f"DELETE FROM {table} WHERE number = ?1"
+                for table in ("claims", "nearest", "cases", "waiting")
+            ),
+        ):
+            self.db.executemany(statement, [(number,) for number in profiles])
         self._count(profiles.values(), -1)
 
     def _count(self, profiles: Collection[Profile], sign: int) -> None:
@@ -241,6 +300,15 @@ class NeighbourStore(Database):
 
     def _among(self, query: str, values: Iterable[int]) -> sqlite3.Cursor:
         return self.db.execute(f"{query} IN (SELECT value FROM json_each(?))", (str(list(values)),))
+
+
+def _filings(page: Page) -> dict[_Filing, str]:
+    """Its live claims, each with its date."""
+    names, filings = names_of(page) if page.claims else (), {}
+    for claim in filter(is_live, page.claims):
+        frame = msgspec.json.encode((names, claim.valid_from, claim.valid_until))
+        filings[_Filing(LiveClaim(page.path, claim.id, page.title, claim.text), frame)] = claim.updated or ""
+    return filings
 
 
 def _filing_keys(profile: Profile) -> str:

@@ -1,4 +1,4 @@
-"""Finds the live claims nearest to a claim: for one that was just written, and for all of a vault.
+"""Finds the live claims nearest to a claim.
 
 A bounded number of candidates is gathered, by page, rare words and vectors, and only those are scored.
 So the work for one claim does not grow with the vault. Nothing here downloads a model or calls a provider.
@@ -24,14 +24,13 @@ from obsidian_bridge.conflicts.neighbour_store import (
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.index.catalogue import Stamp
 from obsidian_bridge.models.embeddings.local import LocalModel, local_model
-from obsidian_bridge.results.progress import track
 from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.policy import Policy
 
 if TYPE_CHECKING:
     from obsidian_bridge.conflicts.nearness import Surroundings
 
-__all__ = ["LiveClaim", "NearPair", "Neighbour", "file_claims", "near_pairs", "nearest", "nearest_to_each"]
+__all__ = ["LiveClaim", "Neighbour", "file_claims", "nearest", "nearest_to_each"]
 
 T = TypeVar("T")
 
@@ -42,21 +41,12 @@ _SAME_PAGE = 0.04
 _WORDS = 0.25  # their share beside meaning: they keep the names and numbers that a model blurs
 _POSTINGS = 300  # looked at for one claim
 _STRETCH = 2048  # claims on each side whose vectors are compared
-_SECONDS_TO_FILE = 5  # in a write
-_BATCH = 2000
+SECONDS_TO_FILE = 5  # in a command that only needs it in passing
 
 
 class Neighbour(NamedTuple):
     claim: LiveClaim
     nearness: float
-
-
-class NearPair(NamedTuple):
-    a: LiveClaim  # the one that was filed later
-    b: LiveClaim
-    nearness: float
-    rank: int  # 0 if one is the other's nearest
-    filed: int  # higher for a pair that this device saw later
 
 
 def nearest(ctx: Context, claim: LiveClaim, count: int = NEIGHBOURS) -> list[Neighbour]:
@@ -81,72 +71,30 @@ class _LastAnswers:
 
 def _look_up(ctx: Context, claims: Sequence[LiveClaim]) -> list[list[Neighbour]]:
     def find(store: NeighbourStore, model: LocalModel | None) -> list[list[Neighbour]]:
-        paths, deadline = {claim.path for claim in claims}, time.monotonic() + _SECONDS_TO_FILE
+        paths, deadline = {claim.path for claim in claims}, time.monotonic() + SECONDS_TO_FILE
         if not store.catch_up(ctx.catalogue, model, ctx.progress, first=paths, deadline=deadline):
             ctx.warn("Only a part of the vault was searched for related claims. Run `compile` once.")
-        finder, found = _Finder(store, model, ctx.policy), []
+        finder, found = Finder(store, model, ctx.policy), []
         for claim in claims:
             number = store.number_of(claim)
             profile = finder.profiles([number])[number] if number else profiles_of([claim], model)[0]
-            near = finder.nearest(profile, number or store.last_number() + 1, _MOST)
+            with finder.on_one_thread():
+                near = finder.nearest(profile, number or store.last_number() + 1, _MOST)
             others = finder.profiles([other for other, _ in near])
             found.append([Neighbour(others[other].claim, nearness) for other, nearness in near])
         return found
 
-    return _with_store(ctx, find)
-
-
-def near_pairs(ctx: Context, count: int = NEIGHBOURS) -> list[NearPair]:
-    """Each claim with its nearest `count`, eight at most: each pair once, nearest first, hidden pages too.
-
-    Only new claims are looked up, and those that have lost half of their neighbours.
-    """
-
-    def find(store: NeighbourStore, model: LocalModel | None) -> list[NearPair]:
-        store.catch_up(ctx.catalogue, model, ctx.progress)
-        claims, kept = store.claims(), store.kept_nearest()
-        wanted = [
-            number
-            for number in claims
-            if number not in kept or 2 * sum(other in claims for other, _ in kept[number]) < len(kept[number])
-        ]
-        numbers = track(wanted, "Finding related claims", ctx.progress) if wanted else ()
-        found: dict[int, list[tuple[int, float]]] = {}
-        for number in numbers:
-            if not found:
-                finder = _Finder(store, model, Policy(None))  # a new one, as its memos only grow
-            if profile := finder.profiles([number]).get(number):
-                kept[number] = found[number] = finder.nearest(profile, number, NEIGHBOURS)
-            if len(found) == _BATCH or number == wanted[-1]:
-                store.keep_nearest(found)
-                found = {}
-        return _pairs(claims, kept, count)
-
-    return _with_store(ctx, find)
+    return with_store(ctx, find)
 
 
 def file_claims(ctx: Context) -> None:
     """Does now what the next write would have to."""
-    _with_store(ctx, lambda store, model: store.catch_up(ctx.catalogue, model, ctx.progress))
+    with_store(ctx, lambda store, model: store.catch_up(ctx.catalogue, model, ctx.progress))
 
 
-def _pairs(
-    claims: dict[int, LiveClaim], kept: dict[int, list[tuple[int, float]]], count: int
-) -> list[NearPair]:
-    best: dict[tuple[int, int], tuple[float, int]] = {}
-    for number in claims.keys() & kept.keys():
-        standing = [entry for entry in kept[number] if entry[0] in claims]
-        for rank, (other, nearness) in enumerate(standing[:count]):
-            key = (number, other) if number > other else (other, number)
-            known = best.get(key)
-            best[key] = (max(nearness, known[0]), min(rank, known[1])) if known else (nearness, rank)
-    pairs = [NearPair(claims[a], claims[b], nearness, rank, a) for (a, b), (nearness, rank) in best.items()]
-    return sorted(pairs, key=lambda pair: (-pair.nearness, pair.a, pair.b))
-
-
-def _with_store(ctx: Context, work: Callable[[NeighbourStore, LocalModel | None], T]) -> T:
+def with_store(ctx: Context, work: Callable[[NeighbourStore, LocalModel | None], T]) -> T:
     def attempt(model: LocalModel | None) -> T:
-        with closing(NeighbourStore(ctx.index.cache_dir, model)) as store, _threads_for(model):
+        with closing(NeighbourStore(ctx.index.cache_dir, model)) as store:
             return store.healing(lambda: work(store, model))
 
     try:
@@ -158,15 +106,7 @@ def _with_store(ctx: Context, work: Callable[[NeighbourStore, LocalModel | None]
         return attempt(None)
 
 
-def _threads_for(model: LocalModel | None) -> AbstractContextManager[object]:
-    if model is None:
-        return nullcontext()
-    from obsidian_bridge.conflicts.nearness import on_one_thread
-
-    return on_one_thread()
-
-
-class _Finder:
+class Finder:
     """Remembers what it reads, so it serves one state of the store."""
 
     def __init__(self, store: NeighbourStore, model: LocalModel | None, policy: Policy) -> None:
@@ -182,6 +122,14 @@ class _Finder:
         self._weights: dict[int, float] = {}
         self._postings: dict[int, list[int]] = {}
         self._stretch: tuple[int, Surroundings] | None = None
+
+    def on_one_thread(self) -> AbstractContextManager[object]:
+        """Wanted around `nearest`. It loads numpy, if there is a model."""
+        if self._model is None:
+            return nullcontext()
+        from obsidian_bridge.conflicts.nearness import on_one_thread
+
+        return on_one_thread()
 
     def profiles(self, numbers: Collection[int]) -> dict[int, Profile]:
         if missing := [number for number in numbers if number not in self._profiles]:

@@ -30,6 +30,7 @@ COMPATIBLE = Opinion("compatible", 0, "")
 class Budget(NamedTuple):
     seconds: float = math.inf
     pairs: float = math.inf
+    claims: float = math.inf  # of the backlog, to compare first
     may_download: bool = True
     retry_after: float = 3600  # seconds, for a download that failed
 

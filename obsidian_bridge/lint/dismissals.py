@@ -9,18 +9,22 @@ from __future__ import annotations
 import hashlib
 import json
 import unicodedata
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from obsidian_bridge.pages.model import Claim
 from obsidian_bridge.vault.folder import STATE_FOLDER, Vault
 
-if TYPE_CHECKING:
-    from obsidian_bridge.lint.facts import ClaimFacts
-
 _FOLDER = f"{STATE_FOLDER}/dismissed"
 
 
-def dismissal_path(a: Claim | ClaimFacts, b: Claim | ClaimFacts) -> str:
+class _Worded(Protocol):
+    @property
+    def id(self) -> str: ...
+    @property
+    def text(self) -> str: ...
+
+
+def dismissal_path(a: _Worded, b: _Worded) -> str:
     sides = sorted([claim.id, *unicodedata.normalize("NFC", claim.text).split()] for claim in (a, b))
     return f"{_FOLDER}/{hashlib.sha256(json.dumps(sides).encode()).hexdigest()[:20]}.txt"
 

@@ -9,8 +9,9 @@ from functools import cache
 from obsidian_bridge.lint.dismissals import dismissal_path, dismissed_paths
 from obsidian_bridge.lint.dispute_records import recorded_pairs
 from obsidian_bridge.lint.facts import ClaimFacts, Held
+from obsidian_bridge.lint.queue import Queue
 from obsidian_bridge.lint.store import VaultFacts
-from obsidian_bridge.lint.verdicts import Effort, Side, current_verdicts, text_checksum
+from obsidian_bridge.lint.verdicts import Side, Verdicts, text_checksum
 from obsidian_bridge.pages.claims.validity import overlap
 from obsidian_bridge.session.context import Context
 
@@ -40,7 +41,7 @@ class Dispute:
 class OpenConflicts:
     contradictions: list[Pair]
     duplicates: list[Pair]
-    behind: bool  # claims have changed since they were compared, so some conflicts may be missing
+    queue: Queue  # what waits in it may hold more
 
     def disputed(self) -> set[ClaimKey]:
         return {side.key for pair in self.contradictions for side in (pair.a, pair.b)}
@@ -51,7 +52,7 @@ class OpenConflicts:
         return [held for held in facts.contested() if held.key not in disputed]
 
 
-def open_conflicts(ctx: Context, facts: VaultFacts, effort: Effort) -> OpenConflicts:
+def open_conflicts(ctx: Context, facts: VaultFacts, verdicts: Verdicts) -> OpenConflicts:
     @cache
     def claims_on(path: str) -> dict[str, ClaimFacts]:
         return {claim.id: claim for claim in facts.pages[path].claims} if path in facts.pages else {}
@@ -72,8 +73,7 @@ def open_conflicts(ctx: Context, facts: VaultFacts, effort: Effort) -> OpenConfl
     rivals = {frozenset((pair.a.key, pair.b.key)): pair for pair in (*recorded(), *_merge_rivals(facts))}
     contradictions = list(rivals.values())
     duplicates: list[Pair] = []
-    verdicts, behind = current_verdicts(ctx, facts, effort)
-    for found in verdicts:
+    for found in verdicts.found:
         a, b = standing(found.a), standing(found.b)
         if a and b and overlap(a.claim, b.claim) and not (rivals and frozenset((a.key, b.key)) in rivals):
             pair = Pair(a, b, found.score, found.reason)
@@ -83,7 +83,9 @@ def open_conflicts(ctx: Context, facts: VaultFacts, effort: Effort) -> OpenConfl
     def stands(pair: Pair) -> bool:
         return not dismissed or dismissal_path(pair.a.claim, pair.b.claim) not in dismissed
 
-    return OpenConflicts(list(filter(stands, contradictions)), list(filter(stands, duplicates)), behind)
+    return OpenConflicts(
+        list(filter(stands, contradictions)), list(filter(stands, duplicates)), verdicts.queue
+    )
 
 
 def disputes(ctx: Context, pairs: list[Pair]) -> list[Dispute]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
-from zlib import crc32
 
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.lint.facts import LOW_CONFIDENCE, ClaimFacts, Finding, PageFacts, Provenance, mappings
@@ -34,8 +33,6 @@ def examine(page: Page, around: VaultView) -> PageFacts:
     findings += link_findings(page, around)
     findings += _page_findings(page, around)
     claims = [_claim_facts(page, c, around, findings) for c in page.claims if not c.superseded_by]
-    held = [(c.id, c.text, c.status, c.valid_from, c.valid_until) for c in claims]
-    beliefs = (page.path, page.title, page.aliases, held)
     return PageFacts(
         path=page.path,
         id=page.id,
@@ -55,7 +52,6 @@ def examine(page: Page, around: VaultView) -> PageFacts:
         prose=prose_checksum(page.text),
         revised=_revised(page),
         stale_after=_stale_after(page),
-        beliefs=crc32(ascii(beliefs).encode()),
     )
 
 

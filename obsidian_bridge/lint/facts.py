@@ -71,7 +71,6 @@ class PageFacts(msgspec.Struct, array_like=True, gc=False):
     prose: int  # a checksum of the text that a claim could cite
     revised: str | None  # the date on which a source says that it was changed
     stale_after: tuple[str, int] | None  # the day from which it says that it is stale, and that line
-    beliefs: int  # a checksum of all that the search for contradictions reads
 
     def block_of(self, claim_id: str | None) -> str:
         """The fragment of a link that leads to the claim; empty where only the page can be linked."""

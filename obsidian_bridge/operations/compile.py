@@ -9,18 +9,22 @@ from obsidian_bridge.vault.atomic import remove_abandoned
 
 
 def compile_vault(ctx: Context, *, quick: bool = True) -> CompileResult:
-    """`quick` is for when this is a step of another command: see `refresh_dashboards`."""
+    """`quick` is for when this is a step of another command: it leaves the backlog of claims uncompared."""
     from obsidian_bridge.approval.ledger import current_ledger
     from obsidian_bridge.conflicts.neighbours import file_claims
+    from obsidian_bridge.lint.verdicts import current_verdicts
     from obsidian_bridge.operations.dashboard import refresh_dashboards
-    from obsidian_bridge.operations.search import update_search_index
+    from obsidian_bridge.operations.search import obtain_model, update_search_index
 
+    with ctx.optional("The index of related claims is behind, and the next write will update it"):
+        obtain_model(ctx)  # or the claims would be filed by their words, and then once more
+        file_claims(ctx)
+    with ctx.optional("The changed claims were not checked for contradictions"):
+        current_verdicts(ctx, "changes" if quick else "all")
     with ctx.optional("The dashboards were not refreshed"):
         refresh_dashboards(ctx, quick=quick)
     with ctx.optional("The search index is behind, and the next search will update it"):
         update_search_index(ctx)
-    with ctx.optional("The index of related claims is behind, and the next write will update it"):
-        file_claims(ctx)
     if ctx.settings.agents.approval != "none" and ctx.repo.exists:
         with ctx.optional("The owner's rulings were not read, and an agent's next write will read them"):
             current_ledger(ctx)

@@ -56,24 +56,31 @@ def dashboard(ctx: Context, *, html: Path | None) -> DashboardResult:
 def refresh_dashboards(
     ctx: Context, *, quick: bool = False, commit: bool = False, health: Health | None = None
 ) -> str | None:
-    """`quick` spares a large vault the search for new contradictions, and their dashboard says so.
+    """`quick` leaves the backlog of claims uncompared, and the dashboard of contradictions says so.
 
-    Reports that Git tracks change only with `commit`, and then that commit is returned.
+    Reports that Git tracks change only with `commit`, which does nothing without one, and returns the commit.
     """
     if not _keeps_dashboards(ctx):
         return None
     inputs = _inputs(ctx)
 
-    def state(stamp: Stamp | None, *, behind: bool) -> str:
-        return ascii((stamp, inputs, verdicts_version(ctx), behind))
+    def state(stamp: Stamp | None) -> str:
+        return ascii((stamp, inputs, verdicts_version(ctx)))
 
-    if ctx.catalogue.recall(_STATE_KEY) in (state(ctx.catalogue.stamp, behind=b) for b in {False, quick}):
+    if ctx.catalogue.recall(_STATE_KEY) == state(ctx.catalogue.stamp):
         return None
 
     from obsidian_bridge.reports.dashboards import all_dashboards
-    from obsidian_bridge.reports.files import commit_reports, warn_of_reports_left, write_reports
+    from obsidian_bridge.reports.files import (
+        commit_reports,
+        tracks_a_report,
+        warn_of_reports_left,
+        write_reports,
+    )
     from obsidian_bridge.reports.health import Health
 
+    if commit and not tracks_a_report(ctx):
+        return None
     health = health or Health(ctx, quick=quick)
     blocks = all_dashboards(ctx, health)
     written = write_reports(ctx, blocks)
@@ -81,7 +88,7 @@ def refresh_dashboards(
     warn_of_reports_left(ctx, written)
     if len(written.current) + len(written.own_notes) >= len(blocks):
         reached = _reached(ctx, health, written.changed)
-        ctx.catalogue.remember(_STATE_KEY, state(reached, behind=health.conflicts.behind))
+        ctx.catalogue.remember(_STATE_KEY, state(reached))
     return made
 
 

@@ -17,6 +17,7 @@ from obsidian_bridge.lint.disputes import ClaimKey, Dispute, disputes, open_conf
 from obsidian_bridge.lint.facts import ClaimFacts, Held, PageFacts
 from obsidian_bridge.lint.store import VaultFacts, current_facts
 from obsidian_bridge.lint.vault_view import lookup_key
+from obsidian_bridge.lint.verdicts import current_verdicts
 from obsidian_bridge.pages.claims.validity import has_ended, period_text
 from obsidian_bridge.results.pages import DigestResult
 from obsidian_bridge.session.claim_info import age_in_days, freshness
@@ -82,7 +83,9 @@ def digest(ctx: Context, *, max_chars: int) -> DigestResult:
 
 def _sections(ctx: Context, most: int) -> list[_Section]:
     facts = current_facts(ctx)
-    conflicts = open_conflicts(ctx, facts, "recall" if ctx.index.hurried else "rules")
+    conflicts = open_conflicts(
+        ctx, facts, current_verdicts(ctx, "recall" if ctx.index.hurried else "changes")
+    )
     weigh = _page_weights(facts)
     pages = sorted(facts.pages.values(), key=weigh, reverse=True)
 

@@ -1,4 +1,4 @@
-"""Works off the judge's queue while a server or `sync --watch` has nothing else to do.
+"""Works off the queue of claims and pairs while a server or `sync --watch` has nothing else to do.
 
 The work is done by a child process of low priority, on one core. So no call waits for it, and the models'
 memory goes back to the system when the queue is empty.
@@ -7,6 +7,7 @@ memory goes back to the system when the queue is empty.
 from __future__ import annotations
 
 import json
+import math
 import os
 import subprocess
 import sys
@@ -17,10 +18,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from obsidian_bridge.changes.believed import as_believed
+from obsidian_bridge.config.settings import Settings
+from obsidian_bridge.conflicts.docket import any_claim_waits
 from obsidian_bridge.conflicts.hearing import has_judge, is_at_hand
 from obsidian_bridge.conflicts.opinion import Budget
 from obsidian_bridge.index.catalogue import Stamp
-from obsidian_bridge.lint.queue import unjudged
+from obsidian_bridge.lint.verdicts import current_verdicts, saved_verdicts
 from obsidian_bridge.results.base import Result
 from obsidian_bridge.session.calls import Calls
 from obsidian_bridge.session.context import Context
@@ -28,7 +31,7 @@ from obsidian_bridge.vault.folder import Vault
 
 _QUIET_SECONDS = 2
 _RETRY_SECONDS = 600  # when the queue was left as it was
-_ROUND_SECONDS = 60  # after each, new claims take their place at the front
+_ROUND = Budget(seconds=60, pairs=1000, claims=5000)  # after each, new claims take their place at the front
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 
 
@@ -64,8 +67,7 @@ class IdleJudging:
         """Unasked, it acts once on each state of the vault that has lasted for a while."""
         settings = ctx.settings
         requested, self._requested = self._requested and bool(settings.lint.judge_seconds), False
-        allowed = has_judge(settings) if requested else settings.lint.judge_when_idle and is_at_hand(settings)
-        if self._stop.is_set() or not allowed:
+        if self._stop.is_set() or not (requested or settings.lint.judge_when_idle):
             return _Look()
         ctx.refresh()
         stamp, before, self._seen = ctx.catalogue.stamp, self._seen, ctx.catalogue.stamp
@@ -74,7 +76,14 @@ class IdleJudging:
             return _Look()
         self._tried, self._retry_at = stamp, time.monotonic() + _RETRY_SECONDS
         job = [str(ctx.vault.root), ctx.config and str(ctx.config), ctx.policy.hides_any, requested]
-        return _Look(job=json.dumps(job) if unjudged(ctx) else None)
+        has_work = any_claim_waits(ctx) or (
+            _may_judge(settings, requested) and saved_verdicts(ctx).queue.pairs
+        )
+        return _Look(job=json.dumps(job) if has_work else None)
+
+
+def _may_judge(settings: Settings, requested: bool) -> bool:
+    return has_judge(settings) if requested else is_at_hand(settings)
 
 
 def _run_child(job: str, stop: threading.Event) -> None:
@@ -90,24 +99,24 @@ def _run_child(job: str, stop: threading.Event) -> None:
 def _work(root: str, config: str | None, as_agent: bool, requested: bool) -> None:
     from filelock import FileLock, Timeout
 
-    from obsidian_bridge.lint.store import current_facts
-    from obsidian_bridge.lint.verdicts import current_verdicts
-
     ctx = Context(Vault(Path(root)), as_believed, config=Path(config) if config else None, as_agent=as_agent)
     with suppress(Timeout), FileLock(ctx.index.cache_dir / "judge.lock", blocking=False):
+        before, may_judge = None, True
         while True:
             ctx.reload_settings()
-            ctx.refresh()
-            settings, before = ctx.settings.lint, (ctx.catalogue.stamp, unjudged(ctx))
-            # An endpoint may cost money, so it gets one lint's share for each lint.
-            remote = settings.judge == "chat"
-            if not has_judge(ctx.settings) or (remote and not requested):
-                return
-            budget = Budget(pairs=settings.judge_max_pairs) if remote else Budget(_ROUND_SECONDS)
+            ctx.catalogue.close_if_replaced()  # the parent keeps it level with the disk
+            budget = _ROUND._replace(may_download=requested)
+            if not (may_judge and _may_judge(ctx.settings, requested)):
+                budget = budget._replace(seconds=0)
+            elif ctx.settings.lint.judge == "chat":
+                # An endpoint may cost money, so it gets one lint's share for each lint.
+                budget = budget._replace(seconds=math.inf, pairs=ctx.settings.lint.judge_max_pairs)
+                may_judge = False
             ctx.warnings.clear()
-            current_verdicts(ctx, current_facts(ctx), budget._replace(may_download=requested))
-            if remote or not (left := unjudged(ctx)) or before == (ctx.catalogue.stamp, left):
+            queue = current_verdicts(ctx, budget).queue
+            if not queue.unjudged or before == (state := (ctx.catalogue.stamp, queue)):
                 return
+            before = state
 
 
 def _end_with_parent() -> None:

@@ -13,8 +13,9 @@ from obsidian_bridge.lint.checks import all_issues
 from obsidian_bridge.lint.clusters import claim_pair, clusters_of
 from obsidian_bridge.lint.disputes import disputes, open_conflicts
 from obsidian_bridge.lint.issues import CODES
-from obsidian_bridge.lint.queue import unjudged, warn_of_unjudged
+from obsidian_bridge.lint.queue import warn_of_unjudged
 from obsidian_bridge.lint.store import VaultFacts, current_facts
+from obsidian_bridge.lint.verdicts import current_verdicts
 from obsidian_bridge.operations.dashboard import may_write_reports
 from obsidian_bridge.reports.files import warn_of_reports_left, write_reports
 from obsidian_bridge.reports.lint_report import lint_report
@@ -29,9 +30,9 @@ def lint(
     settings = ctx.settings.lint
     budget = Budget(retry_after=0) if thorough else Budget(settings.judge_seconds, settings.judge_max_pairs)
     facts = current_facts(ctx)
-    conflicts = open_conflicts(ctx, facts, budget if wait else "rules")
-    if waiting := unjudged(ctx):
-        warn_of_unjudged(ctx, waiting, in_background=not wait)
+    conflicts = open_conflicts(ctx, facts, current_verdicts(ctx, budget if wait else "changes"))
+    waiting = conflicts.queue.unjudged
+    warn_of_unjudged(ctx, conflicts.queue, in_background=not wait)
     issues = all_issues(ctx, facts, conflicts)
     errors = sum(found.severity == "error" for found in issues)
     clustering = ctx.settings.lint.contradiction_clustering

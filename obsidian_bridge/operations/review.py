@@ -9,14 +9,16 @@ from obsidian_bridge.lint.demand import demand_reader
 from obsidian_bridge.lint.disputes import ClaimKey, disputes, open_conflicts
 from obsidian_bridge.lint.issues import REVIEWED_CODES
 from obsidian_bridge.lint.store import current_facts
+from obsidian_bridge.lint.verdicts import current_verdicts
 from obsidian_bridge.pages.claims.validity import has_ended
 from obsidian_bridge.results.lint import DoubtedClaim, Issue, ReviewQueue
 from obsidian_bridge.session.context import Context
 
 
-def review_queue(ctx: Context) -> ReviewQueue:
+def review_queue(ctx: Context, *, quick: bool = False) -> ReviewQueue:
+    """`quick` leaves the backlog of claims uncompared."""
     facts = current_facts(ctx)
-    conflicts = open_conflicts(ctx, facts, "rules")
+    conflicts = open_conflicts(ctx, facts, current_verdicts(ctx, "changes" if quick else "all"))
     doubts: dict[ClaimKey, Issue] = {}
     for found in all_issues(ctx, facts, conflicts):
         if found.claim_id and found.code in REVIEWED_CODES:

@@ -44,7 +44,7 @@ def start_note(ctx: Context) -> ReviewQueue:
 def settle_ticks(ctx: Context) -> list[str]:
     """For `sync`, where the note has been started. Returns the commits."""
     with writing(ctx):
-        queue, note = review_queue(ctx), _read(ctx.vault.read(PATH))
+        queue, note = review_queue(ctx, quick=True), _read(ctx.vault.read(PATH))
         asked = questions(ctx, queue, note.keys)
         ticked = {key: note.answers(key) for key in note.keys if note.answers(key)}
         if lapsed := len(ticked.keys() - asked.keys()):
@@ -62,7 +62,7 @@ def settle_ticks(ctx: Context) -> list[str]:
                     failures[key] = plain(f"{error.message} {error.hint}", 800)
         if undone := len(barred) + len(failures):
             ctx.warn(f"Ticked items that were not carried out: {undone}. {PATH} says why.")
-        commits.append(_write(ctx, review_queue(ctx) if commits else queue, failures))
+        commits.append(_write(ctx, review_queue(ctx, quick=True) if commits else queue, failures))
     return list(filter(None, commits))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TypeVar, get_args
 
@@ -124,6 +125,13 @@ def related(ctx: Context, lookup: str, *, max_results: int = 10) -> SearchResult
     found = engine.like(page, default_ranker(ctx), max(DEPTH, 2 * _wanted(max_results, 0)))
     del found.ranked[max_results:]  # there is no paging here
     return _results(ctx, _Answer({"wiki": (engine, found)}), page.title, 0, max_results, explain=False)
+
+
+def obtain_model(ctx: Context) -> None:
+    """Downloads it the first time. `update_search_index` warns of a failure."""
+    if _wants_vectors(ctx):
+        with suppress(WikiError, OSError):
+            ctx.part(Embedder).obtain()
 
 
 def update_search_index(ctx: Context) -> None:

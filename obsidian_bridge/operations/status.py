@@ -10,8 +10,9 @@ from obsidian_bridge.bridge.status import bridge_status
 from obsidian_bridge.changes import held
 from obsidian_bridge.changes.gate import Gate
 from obsidian_bridge.git.sync_state import read_sync_state
-from obsidian_bridge.lint.queue import unjudged
+from obsidian_bridge.lint.queue import Queue, warn_of_uncompared
 from obsidian_bridge.lint.tally import count_disputes
+from obsidian_bridge.lint.verdicts import current_verdicts
 from obsidian_bridge.obsidian.probe import probe
 from obsidian_bridge.operations.left_out import warn_of_symlinks
 from obsidian_bridge.operations.search import search_status
@@ -42,9 +43,11 @@ def status(ctx: Context) -> StatusResult:
     with ctx.optional("The limits on agents were not checked"):
         for fault in guard_faults(ctx):
             ctx.warn(f"{fault.message} {fault.hint}")
-    disputes = claim_counts.get("contested", 0)
+    disputes, queue = claim_counts.get("contested", 0), Queue(claims=sum(claim_counts.values()))
     with ctx.optional("Only the contested claims were counted as disputes"):
-        disputes = count_disputes(ctx, sum(claim_counts.values()))
+        verdicts = current_verdicts(ctx, "changes")
+        disputes, queue = count_disputes(ctx, verdicts), verdicts.queue
+    warn_of_uncompared(ctx, queue)
     ctx.warn_of_unreadable_pages()
     warn_of_symlinks(ctx)
     for problem in [] if ctx.policy.is_agent else ctx.exclusions().faults:
@@ -60,7 +63,7 @@ def status(ctx: Context) -> StatusResult:
         claims=sum(claim_counts.values()),
         claim_counts=claim_counts,
         disputes=disputes,
-        unjudged=unjudged(ctx),
+        unjudged=queue.unjudged,
         needs_review=due,
         skipped=skipped_pages(ctx),
         git=git,

@@ -13,6 +13,7 @@ from obsidian_bridge.errors import WikiError, as_wiki_error
 from obsidian_bridge.git.remote import Remote, Upstream, find_upstream
 from obsidian_bridge.git.repo import DETACHED, DETACHED_HINT
 from obsidian_bridge.git.sync_state import save_sync_state
+from obsidian_bridge.lint.news import new_contradictions
 from obsidian_bridge.operations.apply.settling import settle_after_edits
 from obsidian_bridge.operations.compile import compile_vault
 from obsidian_bridge.operations.dashboard import refresh_dashboards
@@ -62,6 +63,8 @@ def sync(ctx: Context, *, allow: Sequence[str] = (), restore: bool = False) -> S
         raise failure
     result.pages, result.claims = compiled.pages, compiled.claims
     result.held = held.report(ctx)
+    with ctx.optional("New contradictions are not listed"):
+        result.contradictions = new_contradictions(ctx)
     return result
 
 
@@ -88,7 +91,7 @@ def _commit_tracked_reports(ctx: Context, upstream: Upstream | None, result: Syn
     """Reports are normally ignored by Git. Where they are tracked, only a sync may change them."""
     commit = None
     with ctx.optional("The dashboards were not refreshed"):
-        commit = refresh_dashboards(ctx, quick=not ctx.long_running, commit=True)
+        commit = refresh_dashboards(ctx, quick=True, commit=True)
     if commit:
         _note(ctx, result, [commit])
         if upstream:

@@ -6,11 +6,13 @@ import re
 from collections import Counter
 from zlib import crc32
 
-from obsidian_bridge.conflicts.neighbours import LiveClaim, NearPair, near_pairs
+from obsidian_bridge.conflicts.docket import NearPair, near_pairs
+from obsidian_bridge.conflicts.neighbours import LiveClaim
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.lint.dismissals import dismissal_path, dismissed_paths
 from obsidian_bridge.lint.disputes import open_conflicts
 from obsidian_bridge.lint.store import current_facts
+from obsidian_bridge.lint.verdicts import current_verdicts
 from obsidian_bridge.pages.claims.validity import overlap
 from obsidian_bridge.results.lint import PairedClaim, UnjudgedPair, UnjudgedPairs
 from obsidian_bridge.session.context import Context
@@ -26,7 +28,7 @@ def unjudged_pairs(ctx: Context, *, limit: int, cursor: str | None) -> UnjudgedP
     if after and not re.fullmatch(r"p[0-9]{5}[0-9a-f]{8}", after):
         hint = "Send the `nextCursor` of the last page of pairs, or leave it out."
         raise UsageError("bad-argument", "That is not a cursor for pairs.", hint)
-    conflicts = open_conflicts(ctx, current_facts(ctx), "rules")
+    conflicts = open_conflicts(ctx, current_facts(ctx), current_verdicts(ctx, "all"))
     reported = {frozenset((p.a.key, p.b.key)) for p in (*conflicts.contradictions, *conflicts.duplicates)}
     dismissed = dismissed_paths(ctx.vault)
     visible = {(placed.path, placed.claim.id): placed.claim for placed in ctx.catalogue.claims()}

@@ -77,10 +77,11 @@ def _contradictions(health: Health, links: Links) -> str:
     shown = health.disputes[:_MOST_DISPUTES]
     sections = "\n\n".join(_dispute(number, dispute, links) for number, dispute in enumerate(shown, 1))
     notes = [(page, note.text) for page in health.pages for note in page.contradictions]
+    waiting = health.conflicts.queue.claims
     return fill(
         "contradictions",
         count=health.dispute_count,
-        behind=f"\n{fill('contradictions-behind')}" if health.conflicts.behind else "",
+        behind=f"\n{fill('contradictions-behind', claims=waiting)}" if waiting else "",
         disputes=(sections or NOTHING) + and_more(len(health.disputes) - len(shown)),
         contested=table(("Claim", "Page"), health.contested, lambda h: (plain(h.claim.text), links.claim(h))),
         notes=table(("Note", "Page"), notes, lambda note: (plain(note[1]), links.page(note[0]))),

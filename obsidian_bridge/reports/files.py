@@ -52,6 +52,10 @@ def current_reports(ctx: Context) -> dict[str, str]:
     return {stem: generated[report_path(stem)] for stem in TITLES if report_path(stem) in generated}
 
 
+def tracks_a_report(ctx: Context) -> bool:
+    return bool(_tracked(ctx, [*map(report_path, TITLES), *current_reports(ctx).values()]))
+
+
 def write_reports(ctx: Context, blocks: dict[str, str]) -> Written:
     """`blocks` gives each report's Markdown by stem. No tracked file is changed."""
     written, changes = Written(), []

@@ -13,6 +13,7 @@ from obsidian_bridge.lint.ages import age_reader, aging_since
 from obsidian_bridge.lint.disputes import ClaimKey, dispute_count, disputes, open_conflicts
 from obsidian_bridge.lint.facts import LOW_CONFIDENCE, Held, PageFacts
 from obsidian_bridge.lint.store import current_facts
+from obsidian_bridge.lint.verdicts import current_verdicts
 from obsidian_bridge.results.lint import AgeBand, Area
 from obsidian_bridge.session.context import Context
 
@@ -22,8 +23,6 @@ PROVENANCE_LABELS = {
     "missing": "Not found",
     "none": "None given",
 }
-
-MOST_COMPARED_QUICKLY = 10_000  # claims; with more, comparing would take most of a sync's time
 
 _MOST_RANKED = 20
 _BAND_ENDS = (0.5, 1, 3, 6, 12)  # in multiples of the staleness threshold
@@ -36,13 +35,11 @@ class Health:
         self.facts = current_facts(ctx)
         self.pages = list(self.facts.pages.values())
         self.claims = [claim for page in self.pages for claim in page.claims]
+        verdicts = current_verdicts(ctx, "changes" if quick else "all")
         # A tracked report must come out the same on every device, or they would commit it in turns.
-        recall = (
-            quick
-            and len(self.claims) > MOST_COMPARED_QUICKLY
-            and not ctx.repo.tracks("reports/contradictions.md")
-        )
-        self.conflicts = open_conflicts(ctx, self.facts, "recall" if recall else "rules")
+        if quick and verdicts.queue.claims and ctx.repo.tracks("reports/contradictions.md"):
+            verdicts = current_verdicts(ctx, "all")
+        self.conflicts = open_conflicts(ctx, self.facts, verdicts)
         self.disputes = disputes(ctx, self.conflicts.contradictions)
         self.dispute_count = dispute_count(ctx, self.facts, self.conflicts)
         self.threshold_days = ctx.settings.lint.staleness_threshold_days

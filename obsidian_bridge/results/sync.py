@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from obsidian_bridge.results.base import Result
+from obsidian_bridge.results.lint import ClaimPair
 
 HeldReason = Literal["evicted", "mass-deletion", "secret", "too-large", "nested-repository"]
 
@@ -54,6 +55,7 @@ class SyncResult(Result):
     claims: int = 0
     held: list[Held] = field(default_factory=list)
     restored: list[str] = field(default_factory=list)
+    contradictions: list[ClaimPair] = field(default_factory=list)  # found since the last sync
 
 
 @dataclass(frozen=True)

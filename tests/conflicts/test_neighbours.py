@@ -6,7 +6,8 @@ import pytest
 
 from obsidian_bridge import Wiki
 from obsidian_bridge.conflicts import neighbours
-from obsidian_bridge.conflicts.neighbours import LiveClaim, near_pairs, nearest
+from obsidian_bridge.conflicts.docket import near_pairs
+from obsidian_bridge.conflicts.neighbours import LiveClaim, nearest
 from tests.tiny_model import build_tiny_model
 
 
@@ -98,7 +99,7 @@ def test_a_damaged_or_deleted_store_is_built_again(wiki, vault, save):
 
 
 def test_a_write_does_not_wait_for_a_large_backlog(wiki, save, monkeypatch):
-    monkeypatch.setattr(neighbours, "_SECONDS_TO_FILE", -1)
+    monkeypatch.setattr(neighbours, "SECONDS_TO_FILE", -1)
     monkeypatch.setattr("obsidian_bridge.conflicts.neighbour_store._BATCH", 1)
     for name in "abz":
         save(f"{name}.md", **{name: "The kiln is hot."})

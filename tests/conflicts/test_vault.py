@@ -1,10 +1,7 @@
 """Detection over a whole vault, and in the reply to a write."""
 
-import random
-import shutil
-
 from obsidian_bridge import Wiki
-from obsidian_bridge.conflicts import docket
+from obsidian_bridge.conflicts import screening
 
 SMALL, LARGE = "The upload limit is 10 MB.", "The upload limit is 25 MB."
 
@@ -54,8 +51,8 @@ def test_only_the_pairs_of_a_changed_claim_are_compared_again(page, found, monke
     page("entities/kiln.md", "Kiln", a=SMALL)
     page("entities/wheel.md", "Wheel", c="Spins clockwise.", d="Does not spin clockwise.")
     found()
-    read, real = set(), docket.screen
-    monkeypatch.setattr(docket, "screen", lambda a, b: read.add(frozenset((a.id, b.id))) or real(a, b))
+    read, real = set(), screening.screen
+    monkeypatch.setattr(screening, "screen", lambda a, b: read.add(frozenset((a.id, b.id))) or real(a, b))
     page("entities/kiln.md", "Kiln", a=SMALL, b=LARGE)
     assert set(found()) == {"a b", "c d"}
     assert read and all("b" in pair for pair in read)
@@ -69,30 +66,12 @@ def test_many_numbered_copies_of_a_few_sentences_raise_nothing_and_hide_nothing(
     assert wiki.lint().unjudged < 10
 
 
-def test_findings_after_many_edits_equal_those_from_no_cache(page, found, vault, tmp_path):
-    rng = random.Random(0)
-    titles = ["Kiln", "Wheel", "Press"]
-    texts = [f"{who} {n} pots." for who in ("Holds", "Kiln holds", "Oven holds") for n in (4, 6)]
-    seen = set()
-    for step in range(25):
-        title = rng.choice(titles)
-        claims = {f"{title}{n}": rng.choice(texts) for n in rng.sample(range(4), 2)}
-        file = page(f"entities/{title}.md", title, rng.choice([[], ["Oven"]]), **claims)
-        if step % 7 == 3:
-            file.unlink()
-        cached = found()
-        seen |= cached.keys()
-        if step % 6 == 0:
-            copy = shutil.copytree(vault, tmp_path / str(step), ignore=shutil.ignore_patterns("cache"))
-            with Wiki(copy) as anew:
-                assert found(anew) == cached
-    assert len(seen) > 3
-
-
 def test_a_damaged_cache_is_rebuilt(page, found, vault):
     page("entities/kiln.md", "Kiln", a=SMALL)
     found()
-    (vault / ".openclaw-wiki/cache/conflicts.msgpack").write_bytes(b"\x93\xc1")
+    for pattern in ("disputes.msgpack", "neighbours-*.sqlite"):
+        (file,) = (vault / ".openclaw-wiki/cache").glob(pattern)
+        file.write_bytes(b"\x93\xc1" * 1000)
     page("entities/kiln.md", "Kiln", a=SMALL, b=LARGE)
     assert list(found()) == ["a b"]
 

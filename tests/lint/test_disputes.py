@@ -175,9 +175,7 @@ def test_disputes_from_two_devices_merge(wiki, git, tmp_path):
         assert pairs(wiki) == pairs(laptop) == ["ab", "ac"]
 
 
-@pytest.mark.parametrize("most_compared", [2000, 1])
-def test_every_view_has_one_count(wiki, page, monkeypatch, most_compared):
-    monkeypatch.setattr("obsidian_bridge.lint.tally._MOST_COMPARED", most_compared)
+def test_every_view_has_one_count(wiki, page):
     limits = ({"id": f"u{size}", "claim": f"The upload limit is {size} MB."} for size in (10, 25))
     page("entities/Uploads.md", *limits, {"id": "z", "claim": "Snow stops work.", "status": "contested"})
     wiki.apply(ops.Dispute(["a", "b"]), ops.Dispute(["a", "c"]))

@@ -88,20 +88,6 @@ def test_disputes_come_and_go(dispute, wiki, report):
     assert "Open disputes: **0**" in report("contradictions")
 
 
-def test_a_large_vault_leaves_comparing_to_compile_and_says_so(dispute, wiki, report, monkeypatch):
-    monkeypatch.setattr(health, "MOST_COMPARED_QUICKLY", 2)
-    for compare, size in ((wiki.compile, 77), (wiki.lint, 88)):
-        wiki.apply(ops.UpdateClaim("a", text=f"The upload limit is {size} MB."))
-        wiki.sync()
-        text = report("contradictions")
-        assert "not been compared" in text and "25 MB" in text and "#^a" not in text
-        compare()
-        wiki.sync()
-        assert "not been compared" not in report("contradictions") and f"{size} MB" in report(
-            "contradictions"
-        )
-
-
 def test_the_persons_words_in_reports_are_kept(kiln, wiki, write, report):
     write("reports/staleness.md", report("staleness") + "\nMy remark.\n")
     write("reports/open-questions.md", "My own list.\n")

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
     from obsidian_bridge.results.sync import SyncResult
 
+_MOST_CONTRADICTIONS = 5
+
 
 def sync_command(
     watch: Annotated[
@@ -73,7 +75,13 @@ def keep_syncing(stop: threading.Event) -> None:
         if isinstance(outcome, WikiError):
             if last != previous:
                 show_error(outcome, session().json)
-        elif outcome.committed or outcome.pulled or outcome.pushed or last != previous:
+        elif (
+            outcome.committed
+            or outcome.pulled
+            or outcome.pushed
+            or outcome.contradictions
+            or last != previous
+        ):
             show(outcome, render_sync)
 
     open_wiki(watch=True).watch(report, stop)
@@ -86,6 +94,11 @@ def render_sync(out: Console, result: SyncResult) -> None:
         out.print(
             f"Conflict: {conflict.path}:{conflict.line} {conflict.message}", style="yellow", soft_wrap=True
         )
+    for pair in result.contradictions[:_MOST_CONTRADICTIONS]:
+        line = f"Contradiction: {pair.a_path}#{pair.a} and {pair.b_path}#{pair.b}: {pair.reason}"
+        out.print(line, style="yellow", soft_wrap=True)
+    if count := len(result.contradictions):
+        out.print(f"New contradictions: {count:,}. Run `obsidian-bridge review`.", style="yellow")
     if result.restored:
         out.print(f"Files restored from Git: {len(result.restored)}.")
     done = [name for name in ("committed", "pulled", "pushed") if getattr(result, name)]

@@ -42,7 +42,7 @@ class Standing:
             self._stamp, self._written, self._in_doubt = stamp, None, None
         if (version := verdicts_version(self._ctx)) != self._verdicts_version:
             self._verdicts_version, self._verdicts = version, defaultdict(list)
-            for found in saved_verdicts(self._ctx):
+            for found in saved_verdicts(self._ctx).found:
                 if found.kind == "contradiction":
                     self._verdicts[found.a.path, found.a.id].append((found.a, found.b))
                     self._verdicts[found.b.path, found.b.id].append((found.b, found.a))
