@@ -23,10 +23,12 @@ _JUDGED_NEIGHBOURS = 3  # further ones hold few conflicts, and cost as much to r
 _BATCH = 500  # claims to a transaction: a write may wait for it, and a kill loses it
 _BATCHES_A_FINDER = 4  # its memos only grow
 
-# What a person typed goes before an import or a pull of the same minute.
+# What a person typed goes before an import or a pull of the same minute: it is small, and dated today.
 _CHANGED = """
     SELECT number FROM waiting JOIN claims USING (number) WHERE urgency > 0
-    ORDER BY urgency DESC, count(*) OVER (PARTITION BY generation), updated DESC, number DESC LIMIT ?"""
+    ORDER BY urgency DESC, count(*) OVER (PARTITION BY generation), updated DESC,
+        count(*) OVER (PARTITION BY path), number DESC
+    LIMIT ?"""
 
 _Near = dict[int, list[tuple[int, float]]]
 _Case = tuple[int, int, str | None, float | None, str | None]
