@@ -125,7 +125,7 @@ def timed(work: Callable[[], object], prepare: Callable[[], object]) -> str:
         work()
         walls.append(time.perf_counter() - wall)
         cpus.append(cpu() - used)
-    return f"{statistics.median(walls):.2f} ({statistics.median(cpus):.2f})"
+    return f"{statistics.median(walls):.3f} ({statistics.median(cpus):.3f})"
 
 
 def measure(folder: Path) -> list[str]:

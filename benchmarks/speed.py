@@ -1,17 +1,20 @@
 """Times the product beside QMD and OpenClaw, on the same generated vaults in the same run.
 
-    python -m benchmarks.speed [--pages 1000 10000 100000] [--no-peers]
+    python -m benchmarks.speed [--pages 1000 10000 100000] [--no-peers] [--no-judge] [--released PYTHON]
 
 Times are wall-clock medians, so use a quiet machine. OpenClaw runs only up to 1,000 pages: each of its
-calls reads every page.
+calls reads every page. So do the released version and the judge, whose models must be in the Hugging Face
+cache (see docs/contradictions.md).
 """
 
 from __future__ import annotations
 
 import argparse
 import asyncio
+import copy
 import os
 import random
+import re
 import shutil
 import statistics
 import subprocess
@@ -25,17 +28,23 @@ from pathlib import Path
 from typing import Any
 
 import psutil
+from huggingface_hub.constants import HF_HUB_CACHE
 from mcp import Client, StdioServerParameters
 
 from benchmarks.peers import OpenClaw, Qmd
 from benchmarks.speed_vault import DATA, Planned, questions, write_vault
+from obsidian_bridge.conflicts import nli
+from obsidian_bridge.models import hub
 
 Figures = dict[str, float]  # by the name of the work: seconds, or bytes for memory
 
 SEARCH = "`wiki_search` on a running server, hybrid"
 APPLY = "`wiki_apply` of a new claim"
 GET = "`wiki_get` by id"
+RECALL = "`wiki_recall`"
 MEMORY = "Peak memory of the server"
+JUDGING = "The same, with the judge at work"
+JUDGED = "Its memory once the judge is idle"
 KEYWORD = "`search` as a new process, keyword only"
 HYBRID = "`search` as a new process, hybrid"
 BILINGUAL = "`search` as a new process, model `en-zh`"
@@ -43,7 +52,12 @@ INDEX = "First index, with vectors"
 SET_UP = "`init` and first `sync`: Git, index, lint, dashboards"
 IDLE = "`sync`, nothing changed"
 EDIT = "`sync`, one page changed"
-ROWS = (SEARCH, APPLY, GET, MEMORY, KEYWORD, HYBRID, BILINGUAL, INDEX, SET_UP, IDLE, EDIT)
+MEMORIES = (MEMORY, JUDGING, JUDGED)
+ROWS = (SEARCH, APPLY, GET, RECALL, *MEMORIES, KEYWORD, HYBRID, BILINGUAL, INDEX, SET_UP, IDLE, EDIT)
+
+OURS, RELEASED = "obsidian-bridge", "Released"
+SIZES = SMALL, MEDIUM, LARGE = 1_000, 10_000, 100_000
+JUDGING_SECONDS = 45
 
 
 class Bench:
@@ -52,17 +66,31 @@ class Bench:
         planned = write_vault(self.vault, pages, data)
         self.pages = random.Random(4).sample(planned, min(pages, 200))
         self.questions = questions(data, 200)
+        self.python = [sys.executable]
         (folder / "home").mkdir()
+
+    def with_version(self, python: Path) -> Bench:
+        """For another installed version, on its own copy of the pages."""
+        other = copy.copy(self)
+        other.folder = self.folder / "other"
+        other.vault = shutil.copytree(self.vault, other.folder / "vault", ignore=shutil.ignore_patterns(".*"))
+        other.python = [str(python.absolute()), "-P"]  # or it would import the package of the working folder
+        (other.folder / "home").mkdir()
+        return other
 
     def env(self, model: str) -> dict[str, str]:
         named = model if model == "none" else str(self.models / model)
         return {"PATH": os.environ["PATH"], "HOME": str(self.folder / "home"), "OBSIDIAN_BRIDGE_MODEL": named}
 
     def line(self, *arguments: str) -> list[str]:
-        return [sys.executable, "-m", "obsidian_bridge", "--vault", str(self.vault), *arguments]
+        return [*self.python, "-m", "obsidian_bridge", "--vault", str(self.vault), *arguments]
 
     def run(self, *arguments: str, model: str = "en") -> None:
         subprocess.run(self.line(*arguments, "--json"), env=self.env(model), capture_output=True, check=True)
+
+    def server(self, **env: str) -> StdioServerParameters:
+        program, *arguments = self.line("mcp")
+        return StdioServerParameters(command=program, args=arguments, env=self.env("en") | env)
 
     def after_edits(self, update: Callable[[], object]) -> float:
         times = []
@@ -83,17 +111,29 @@ def median(work: Callable[[Any], object], inputs: Iterable[Any]) -> float:
     return statistics.median(timed(work, item) for item in inputs)
 
 
+def memory(processes: list[psutil.Process]) -> float:
+    """Resident, of them all together."""
+    # Until a new child starts its program, it shows its parent's memory as its own.
+    distinct = {(info.rss, info.vms) for info in (process.memory_info() for process in processes)}
+    return sum(rss for rss, _ in distinct)
+
+
+def own_processes() -> list[psutil.Process]:
+    """The server, and its children."""
+    return psutil.Process().children(recursive=True)
+
+
 @contextmanager
-def peak_memory(figures: Figures, processes: Callable[[], list[psutil.Process]]) -> Iterator[None]:
-    """The resident memory of the processes together, sampled five times a second."""
+def peak_memory(
+    figures: Figures, processes: Callable[[], list[psutil.Process]], name: str = MEMORY
+) -> Iterator[None]:
+    """Sampled five times a second."""
     done = threading.Event()
 
     def sample() -> None:
         while not done.wait(0.2):
             with suppress(psutil.Error):
-                # Until a new child starts its program, it shows its parent's memory as its own.
-                distinct = {(info.rss, info.vms) for info in (p.memory_info() for p in processes())}
-                figures[MEMORY] = max(figures.get(MEMORY, 0), sum(rss for rss, _ in distinct))
+                figures[name] = max(figures.get(name, 0), memory(processes()))
 
     sampler = threading.Thread(target=sample)
     sampler.start()
@@ -125,33 +165,72 @@ def time_commands(bench: Bench) -> Figures:
     return figures
 
 
-async def time_server(bench: Bench) -> Figures:
+async def time_calls(client: Client, tool: str, inputs: list[dict[str, Any]]) -> float:
+    times = []
+    for given in inputs:
+        start = time.perf_counter()
+        reply = await client.call_tool(tool, given)
+        times.append(time.perf_counter() - start)
+        if reply.is_error:
+            raise RuntimeError(f"{tool} failed: {reply.content}")
+    return statistics.median(times)
+
+
+async def time_server(bench: Bench, *, recall: bool = True) -> Figures:
     """Through the SDK's client over stdio, so the protocol's cost on both sides is counted."""
-    program, *arguments = bench.line("mcp")
-    server = StdioServerParameters(command=program, args=arguments, env=bench.env("en"))
-    calls: list[tuple[str, str, list[dict[str, Any]]]] = [
-        (SEARCH, "wiki_search", [{"query": query} for query in bench.questions]),
-        (GET, "wiki_get", [{"lookup": page.id} for page in bench.pages]),
-        (
-            APPLY,
-            "wiki_apply",
-            [{"op": "add_claim", "lookup": page.id, "text": new_claim(page)} for page in bench.pages[:30]],
-        ),
-    ]
+    asked = [{"query": query} for query in bench.questions]
+    writes = [{"op": "add_claim", "lookup": page.id, "text": new_claim(page)} for page in bench.pages[:30]]
     figures: Figures = {}
-    async with Client(server) as client:
-        serving = psutil.Process().children()
-        with peak_memory(figures, lambda: [p for top in serving for p in (top, *top.children(True))]):
-            for work, tool, inputs in calls:
-                times = []
-                for given in inputs:
-                    start = time.perf_counter()
-                    reply = await client.call_tool(tool, given)
-                    times.append(time.perf_counter() - start)
-                    if reply.is_error:
-                        raise RuntimeError(f"{tool} failed: {reply.content}")
-                figures[work] = statistics.median(times)
+    async with Client(bench.server()) as client:
+        with peak_memory(figures, own_processes):
+            figures[SEARCH] = await time_calls(client, "wiki_search", asked)
+            figures[GET] = await time_calls(client, "wiki_get", [{"lookup": page.id} for page in bench.pages])
+            figures[APPLY] = await time_calls(client, "wiki_apply", writes)
+        if recall:
+            figures[RECALL] = await time_calls(client, "wiki_recall", asked)
     return figures
+
+
+async def measure_judge(bench: Bench) -> Figures:
+    """Its queue would take most of an hour, so after a while the owner removes the claims that wait."""
+
+    def is_judging() -> bool:
+        with suppress(psutil.Error):
+            return any("idle_judging" in " ".join(process.cmdline()) for process in own_processes())
+        return True  # a process came or went: look again
+
+    async def until(condition: Callable[[], bool]) -> None:
+        async with asyncio.timeout(600):
+            while not condition():
+                await asyncio.sleep(0.5)
+
+    figures: Figures = {}
+    async with Client(bench.server(HF_HUB_CACHE=HF_HUB_CACHE)) as client:
+        with peak_memory(figures, own_processes, JUDGING):
+            await time_calls(client, "wiki_search", [{"query": query} for query in bench.questions])
+            await time_calls(client, "wiki_lint", [{}])
+            await until(is_judging)
+            await asyncio.sleep(JUDGING_SECONDS)
+            remove_claims(bench)
+            await until(lambda: not is_judging())
+        await asyncio.sleep(5)
+        await until(lambda: len(own_processes()) == 1)
+        figures[JUDGED] = memory(own_processes())
+    return figures
+
+
+def remove_claims(bench: Bench) -> None:
+    claims = re.compile(r"^claims:\n(?: .*\n)*|^## Claims\n(?s:.*):claims:end -->\n", re.MULTILINE)
+    for file in bench.vault.glob("[!.r]*/*.md"):  # not in `reports`
+        file.write_text(claims.sub("", file.read_text("utf-8")), encoding="utf-8")
+    owner = ["-c", "user.name=Owner", "-c", "user.email=owner@example.com"]
+    subprocess.run(["git", *owner, "commit", "-qam", "Remove the claims"], cwd=bench.vault, check=True)
+
+
+def time_released(bench: Bench) -> Figures:
+    bench.run("init")
+    bench.run("sync")
+    return asyncio.run(time_server(bench, recall=False))
 
 
 def time_qmd(bench: Bench) -> Figures:
@@ -178,37 +257,99 @@ def time_openclaw(bench: Bench) -> Figures:
 
 
 def shown(work: str, value: float) -> str:
-    if work == MEMORY:
+    if work in MEMORIES:
         return f"{value / 1e6:,.0f} MB"
     return f"{value * 1000:.3g} ms" if value < 0.25 else f"{value:.2f} s" if value < 10 else f"{value:.0f} s"
 
 
-def report(pages: int, ours: Figures, peers: dict[str, Figures]) -> None:
-    print(f"\n| {pages:,} pages | obsidian-bridge | Peer | Peer's over ours |\n|---|---|---|---|")
-    for work in ROWS:
+def report(pages: int, figures: dict[str, Figures]) -> None:
+    ours = figures[OURS]
+    print(f"\n| {pages:,} pages | {OURS} | Peer | Peer's over ours |\n|---|---|---|---|")
+    for work in filter(ours.__contains__, ROWS):
         beside = [
             f"{name} {shown(work, theirs[work])} | {theirs[work] / ours[work]:,.2f}"
-            for name, theirs in peers.items()
-            if work in theirs
+            for name, theirs in figures.items()
+            if name not in (OURS, RELEASED) and work in theirs
         ]
         print(f"| {work} | {shown(work, ours[work])} | {beside[0] if beside else '|'} |", flush=True)
+    if released := figures.get(RELEASED):
+        print(
+            "\nThe released version:",
+            "; ".join(f"{work}: {shown(work, released[work])}" for work in released),
+        )
+
+
+def report_aims(measured: dict[int, dict[str, Figures]]) -> None:
+    """Leaves out what this run did not measure. Bold misses the aim."""
+
+    def of(work: str, pages: int, system: str = OURS) -> float | None:
+        return measured.get(pages, {}).get(system, {}).get(work)
+
+    def row(name: str, value: float | None, base: float | None, *, least: float = 0, most: float = 0) -> None:
+        if value and base:
+            ratio = value / base
+            is_met = ratio >= least if least else ratio <= most
+            figure = f"{ratio:,.{0 if ratio >= 100 else 2}f}"
+            aim = f"at least {least:g}" if least else f"at most {most:g}"
+            print(f"| {name} | {figure if is_met else f'**{figure}**'} | {aim} |")
+
+    print("\n| Work | Measured | Aim |\n|---|---|---|")
+    write = of(APPLY, SMALL)
+    row("`wiki_apply` at 1,000 pages, over the released version's", write, of(APPLY, SMALL, RELEASED), most=1)
+    row("`wiki_apply`, 10,000 pages over 1,000", of(APPLY, MEDIUM), write, most=1.5)
+    row("`wiki_apply`, 100,000 over 1,000", of(APPLY, LARGE), write, most=5)
+    row(
+        "`wiki_search` at 1,000, OpenClaw's over ours",
+        of(SEARCH, SMALL, "OpenClaw"),
+        of(SEARCH, SMALL),
+        least=400,
+    )
+    for pages in measured:
+        row(
+            f"First index at {pages:,}, QMD's over ours",
+            of(INDEX, pages, "QMD"),
+            of(INDEX, pages),
+            least=1.25,
+        )
+    row("`sync` of one page at 10,000, QMD's over ours", of(EDIT, MEDIUM, "QMD"), of(EDIT, MEDIUM), least=3)
+    row("`init` and first `sync`, 100,000 over 10,000", of(SET_UP, LARGE), of(SET_UP, MEDIUM), most=11)
+    row("The server's MB at 100,000, with the judge not loaded", of(MEMORY, LARGE), 1e6, most=700)
+    row("The server's MB at 1,000, with the judge at work", of(JUDGING, SMALL), 1e6, most=900)
+    row("The same once it is idle, over the peak without it", of(JUDGED, SMALL), of(MEMORY, SMALL), most=1.25)
+
+
+def measure(bench: Bench, pages: int, options: argparse.Namespace) -> dict[str, Figures]:
+    figures = {}
+    if not options.no_peers:
+        if Qmd.is_installed():
+            figures["QMD"] = time_qmd(bench)
+        if OpenClaw.is_installed() and pages <= SMALL:
+            figures["OpenClaw"] = time_openclaw(bench)
+    if options.released and pages <= SMALL:
+        figures[RELEASED] = time_released(bench.with_version(options.released))
+    figures[OURS] = time_commands(bench) | asyncio.run(time_server(bench))
+    if pages <= SMALL and not options.no_judge:
+        if absent := [name for name in (nli.SMALL, nli.LARGE) if not hub.model_folder(name)]:
+            print(f"The judge is left out. Run `obsidian-bridge model download` for {' and '.join(absent)}.")
+        else:
+            figures[OURS] |= asyncio.run(measure_judge(bench))
+    return figures
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--pages", type=int, nargs="+", default=[1_000, 10_000, 100_000])
+    parser.add_argument("--pages", type=int, nargs="+", default=SIZES)
     parser.add_argument("--data", type=Path, default=DATA, help="with `models` beside it")
     parser.add_argument("--no-peers", action="store_true")
+    parser.add_argument("--no-judge", action="store_true")
+    parser.add_argument("--released", type=Path, metavar="PYTHON", help="one that has that version installed")
     options = parser.parse_args()
+    measured = {}
     for pages in options.pages:
         with tempfile.TemporaryDirectory() as folder:
-            bench, peers = Bench(Path(folder), pages, options.data), {}
-            if not options.no_peers:
-                if Qmd.is_installed():
-                    peers["QMD"] = time_qmd(bench)
-                if OpenClaw.is_installed() and pages <= 1_000:
-                    peers["OpenClaw"] = time_openclaw(bench)
-            report(pages, time_commands(bench) | asyncio.run(time_server(bench)), peers)
+            measured[pages] = measure(Bench(Path(folder), pages, options.data), pages, options)
+        report(pages, measured[pages])
+    report_aims(measured)
 
 
 if __name__ == "__main__":
