@@ -7,11 +7,12 @@ import shutil
 from collections.abc import Callable, Collection
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 import tantivy
 
+from obsidian_bridge.cache.recent import Recent
 from obsidian_bridge.errors import WikiError
 from obsidian_bridge.index import haste
 from obsidian_bridge.index.catalogue import Changes, Stamp
@@ -64,6 +65,7 @@ class KeywordIndex:
         self._progress = progress
         self._meanwhile = meanwhile
         self._opened: tuple[_State, tantivy.Searcher] | None = None
+        self._recent: Recent[Any, SectionRecord] = Recent()
         self._job: Job[tuple[str, str], None] | None = None
 
     def start_update(self) -> bool:
@@ -99,6 +101,18 @@ class KeywordIndex:
             f"The search index cannot be built: {cause}",
             f"Check that {self._index.cache_dir} can be written and that its disk has room.",
         )
+
+    def records_at(
+        self, searcher: tantivy.Searcher, addresses: list[tantivy.DocAddress]
+    ) -> Collection[SectionRecord]:
+        """For the searcher that `read` has given."""
+        places = dict(zip(searcher.fast_field_values("key", addresses), addresses, strict=True))
+
+        def read(keys: list[Any]) -> list[tuple[Any, SectionRecord, int]]:
+            stored = ((key, searcher.doc(places[key])["record"][0]) for key in keys)
+            return [(key, _decode_record(data), len(data)) for key, data in stored]
+
+        return self._recent.get(self._opened and self._opened[0], places, read).values()
 
     def close(self) -> None:
         self._opened = None
@@ -171,10 +185,6 @@ def _update_in_worker(folders: tuple[str, str]) -> None:
     root, cache = map(Path, folders)
     with closing(Index(root, lambda: cache)) as index:
         KeywordIndex(index, silent)._catch_up(cache / "keywords", rebuild=False)
-
-
-def records_at(searcher: tantivy.Searcher, addresses: Collection[tantivy.DocAddress]) -> list[SectionRecord]:
-    return [_decode_record(searcher.doc(address)["record"][0]) for address in addresses]
 
 
 def _add(writer: tantivy.IndexWriter, page: Page) -> None:

@@ -8,15 +8,22 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Collection, Sequence
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from obsidian_bridge.cache.recent import Recent
 from obsidian_bridge.index.vector_file import VectorFile
 from obsidian_bridge.models.embeddings.provider import unit
 
 Vector = NDArray[np.float32]
+_Row = tuple[int, bytes, bytes]  # a section's key, its passages' hashes, and their vectors
+_Tokens = tuple[Sequence[int], NDArray[np.int32]]  # where each passage's end, and all of them
+
+# Vectors are widened to floats so many at a time: they stay in the processor's cache, and need no new memory.
+ROWS_IN_CACHE = 256
 
 _SHORTLIST = 6  # passages picked by their signs for each section that is wanted
 _SAMPLE, _PRIOR = 128, 20  # sections, and passages' worth of unrelated text, behind the usual passage
@@ -41,12 +48,14 @@ class VectorSearch:
         self._file = file
         self._build = None
         self._usual: tuple[object, Vector] | None = None
+        self._recent_rows: Recent[int, _Row] = Recent()
+        self._recent_tokens: Recent[int, _Tokens] = Recent()
         self._clear()
 
     def nearest(
-        self, vector: Vector, count: int, among: Collection[int] | None = None
+        self, vector: Vector, count: int, among: Collection[int] | None = None, also: Collection[int] = ()
     ) -> dict[int, Likeness]:
-        """The sections that hold the nearest passages."""
+        """The sections that hold the nearest passages, and those in `also`, however far they are."""
         self._catch_up(-(-len(vector) // 64))
         if not len(self._keys):
             return {}
@@ -67,28 +76,14 @@ class VectorSearch:
             farthest = np.searchsorted(np.bincount(distances).cumsum(), size)
             near = np.flatnonzero(distances <= farthest)
             keys = keys[near[np.argsort(distances[near], kind="stable")[:size]]]
-        found = self.likeness(vector, set(keys.tolist()))
-        return dict(sorted(found.items(), key=lambda item: (-max(item[1].distinct), item[0]))[:count])
-
-    def likeness(self, vector: Vector, keys: Collection[int]) -> dict[int, Likeness]:
-        rows = self._rows(keys)
-        if not rows:
-            return {}
-        usual, matrix = self._usual_passage(), _unscaled(rows, len(vector))
-        scale = 1 / np.maximum(np.sqrt(np.einsum("ij,ij->i", matrix, matrix)), 1e-12)
-        cosines = np.einsum("ij,j", matrix, vector) * scale
-        # The cosine to each passage less the usual one, without making that matrix.
-        lengths = np.sqrt(np.maximum(1 - 2 * np.einsum("ij,j", matrix, usual) * scale + usual @ usual, 1e-6))
-        floor = min(0.95, max(0.0, float(self._unrelated() @ vector)))
-        embedded = np.frombuffer(b"".join(row[1] for row in rows), np.int64) != 0
-        scaled = np.zeros((2, len(embedded)))
-        scaled[:, embedded] = (cosines - usual @ vector) / lengths, (cosines - floor) / (1 - floor)
-        distinct, plain = scaled.clip(0, 1).tolist()
-        found, end = {}, 0
-        for key, hashes, _ in rows:
-            start, end = end, end + len(hashes) // 8
-            found[key] = Likeness(distinct[start:end], plain[start:end])
-        return found
+        shortlist = set(keys.tolist())
+        spans, scores = self._scores(vector, shortlist.union(also))
+        peaks = (
+            np.maximum.reduceat(scores[0], [span.start for span in spans.values()]) if spans else scores[0]
+        )
+        best = sorted([pair for pair in zip((-peaks).tolist(), spans, strict=True) if pair[1] in shortlist])
+        wanted = [key for _, key in best[:count]] + [key for key in also if key in spans]
+        return {key: Likeness(*scores[:, spans[key]].tolist()) for key in wanted}
 
     def centre(self, keys: Collection[int]) -> Vector | None:
         """The direction that the passages of these sections share."""
@@ -97,17 +92,31 @@ class VectorSearch:
 
     def tokens(self, passages: Sequence[tuple[int, int]]) -> list[NDArray[np.int32]]:
         """A local model's tokens for each passage, given as its section's key and its place there."""
-        rows = self._file.db.execute(
-            "SELECT key, ends, tokens FROM sections JOIN tokens USING (number)"
-            " WHERE key IN (SELECT value FROM json_each(?))",
-            (str([key for key, _ in passages]),),
-        )
-        known = {key: (array("i", ends), np.frombuffer(ids, np.int32)) for key, ends, ids in rows}
+        known = self._recent_tokens.get(self._version(), [key for key, _ in passages], self._read_tokens)
         found = []
         for key, place in passages:
             ends, ids = known.get(key, ((), _NO_TOKENS))
             found.append(ids[ends[place] : ends[place + 1]] if place + 1 < len(ends) else _NO_TOKENS)
         return found
+
+    def _scores(self, vector: Vector, keys: Collection[int]) -> tuple[dict[int, slice], NDArray[np.float64]]:
+        """Where each section's passages stand in two rows, which are those of a `Likeness`."""
+        rows, usual = self._rows(keys), self._usual_passage()
+        stored = np.frombuffer(b"".join([row[2] for row in rows]), np.int8).reshape(-1, len(vector))
+        products = np.empty((3, len(stored)), np.float32)
+        for start in range(0, len(stored), ROWS_IN_CACHE):
+            part = stored[start : start + ROWS_IN_CACHE].astype(np.float32)
+            for other, product in zip((part, vector, usual), products, strict=True):
+                np.vecdot(part, other, out=product[start : start + ROWS_IN_CACHE])
+        cosines, to_usual = products[1:] / np.maximum(np.sqrt(products[0]), 1e-12)
+        # The cosine to each passage less the usual one, without making that matrix.
+        lengths = np.sqrt(np.maximum(1 - 2 * to_usual + usual @ usual, 1e-6))
+        floor = min(0.95, max(0.0, float(self._unrelated() @ vector)))
+        embedded = np.frombuffer(b"".join([row[1] for row in rows]), np.int64) != 0
+        scores = np.zeros((2, len(embedded)))
+        scores[:, embedded] = (cosines - usual @ vector) / lengths, (cosines - floor) / (1 - floor)
+        ends = pairwise(accumulate((len(row[1]) // 8 for row in rows), initial=0))
+        return {row[0]: slice(*span) for row, span in zip(rows, ends, strict=True)}, scores.clip(0, 1)
 
     def _unrelated(self) -> Vector:
         return np.frombuffer(self._file.recall("unrelated"), np.float32)
@@ -123,12 +132,27 @@ class VectorSearch:
             self._usual = state, (sample.sum(axis=0) + _PRIOR * unrelated) / (len(sample) + _PRIOR)
         return self._usual[1]
 
-    def _rows(self, keys: Collection[int]) -> list[tuple[int, bytes, bytes]]:
+    def _rows(self, keys: Collection[int]) -> list[_Row]:
+        return list(self._recent_rows.get(self._version(), keys, self._read_rows).values())
+
+    def _read_rows(self, keys: list[int]) -> list[tuple[int, _Row, int]]:
+        return [(row[0], row, len(row[2])) for row in self._select("hashes, vectors", "vectors", keys)]
+
+    def _read_tokens(self, keys: list[int]) -> list[tuple[int, _Tokens, int]]:
+        rows = self._select("ends, tokens", "tokens", keys)
+        return [(key, (array("i", ends), np.frombuffer(ids, np.int32)), len(ids)) for key, ends, ids in rows]
+
+    def _select(self, columns: str, table: str, keys: list[int]) -> list[_Row]:
         return self._file.db.execute(
-            "SELECT key, hashes, vectors FROM sections JOIN vectors USING (number)"
+            f"SELECT key, {columns} FROM sections JOIN {table} USING (number)"
             " WHERE key IN (SELECT value FROM json_each(?))",
-            (str(list(keys)),),
+            (str(keys),),
         ).fetchall()
+
+    def _version(self) -> object:
+        """Changes when this process or another writes to the file, or it is replaced."""
+        db = self._file.db
+        return db, db.total_changes, self._file.value("PRAGMA data_version")
 
     def _clear(self) -> None:
         self._last_number = self._loaded = 0
@@ -157,5 +181,5 @@ class VectorSearch:
         self._build, self._last_number, self._loaded = build, last, self._loaded + len(rows)
 
 
-def _unscaled(rows: list[tuple[int, bytes, bytes]], width: int) -> Vector:
+def _unscaled(rows: list[_Row], width: int) -> Vector:
     return np.frombuffer(b"".join(row[2] for row in rows), np.int8).reshape(-1, width).astype(np.float32)

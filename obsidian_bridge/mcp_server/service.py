@@ -73,6 +73,7 @@ class Service:
             # The digest's cache, which a hook has no time to build for a large vault.
             self.wiki().hook({"hook_event_name": "SessionStart"})
         gc.freeze()  # what is loaded by now stays, and scanning it would stall later calls
+        gc.set_threshold(20_000)  # or a search is stopped several times to look at what it is still using
 
     def close(self) -> None:
         self._warming.cancel()

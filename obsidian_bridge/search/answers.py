@@ -94,7 +94,7 @@ class _Finder:
 
     def answer(self, question: Query, terms: list[Term], ranker: Ranker) -> Answers:
         pages = max(_PAGES, 2 * self.count)
-        candidates = Candidates(self.searcher, [], self.ctx.policy.hides)
+        candidates = Candidates(self.engine.keywords, self.searcher, [], self.ctx.policy.hides)
         candidates.add_by_words(terms, pages, "role:claim", question.period)
 
         def rank(near: dict[int, Likeness], weights: Weights) -> Answers:
@@ -106,9 +106,9 @@ class _Finder:
             meaning = Meaning.of(question, provider)
             if meaning.legible < 0.5 or not meaning.vector.any():
                 return None
-            near = vectors.nearest(meaning.vector, max(pages // 3, pages - len(candidates.sections)))
+            count = max(pages // 3, pages - len(candidates.sections))
+            near = vectors.nearest(meaning.vector, count, also=candidates.sections)
             candidates.add_by_keys(near)
-            near |= vectors.likeness(meaning.vector, candidates.sections.keys() - near.keys())
             weights = _WITH_TOKENS if meaning.has_tokens else _WITH_VECTORS
             answers = rank(near, weights)
             if meaning.has_tokens:

@@ -7,7 +7,7 @@ from typing import cast
 
 from tantivy import Occur, Query, Searcher
 
-from obsidian_bridge.index.keywords import SCHEMA, records_at
+from obsidian_bridge.index.keywords import SCHEMA, KeywordIndex
 from obsidian_bridge.index.records import SectionRecord, lineage
 from obsidian_bridge.index.tables import name_key
 from obsidian_bridge.search.filters import dated, labelled
@@ -18,8 +18,11 @@ from obsidian_bridge.text.dates import Days
 class Candidates:
     """Gathers sections that the filters, the quoted phrases and the caller's policy allow."""
 
-    def __init__(self, searcher: Searcher, required: list[Query], hides: Callable[[str], bool]) -> None:
+    def __init__(
+        self, index: KeywordIndex, searcher: Searcher, required: list[Query], hides: Callable[[str], bool]
+    ) -> None:
         self.sections: dict[int, SectionRecord] = {}
+        self._index = index
         self._searcher = searcher
         self._required = [(Occur.Must, Query.const_score_query(query, 0.0)) for query in required]
         self._hides = hides
@@ -35,7 +38,9 @@ class Candidates:
 
     def add_by_keys(self, keys: Collection[int]) -> None:
         if missing := [key for key in keys if key not in self.sections]:
-            self._add(Query.term_set_query(SCHEMA, "key", missing), len(missing))
+            # A `term_set_query` takes longer to build than all of this takes to run.
+            each = [(Occur.Should, Query.term_query(SCHEMA, "key", key)) for key in missing]
+            self._add(Query.const_score_query(Query.boolean_query(each), 1.0), len(missing))
 
     def add_by_paths(self, paths: Collection[str], terms: list[Term]) -> None:
         among = Query.const_score_query(Query.term_set_query(SCHEMA, "path", list(paths)), 0.0)
@@ -62,7 +67,7 @@ class Candidates:
             narrowed = Query.boolean_query(clauses) if len(clauses) > 1 else query
             addresses = [address for _, address in self._searcher.search(narrowed, limit, count=False).hits]
             known = len(found) + len(self._hidden)
-            for section in records_at(self._searcher, addresses):
+            for section in self._index.records_at(self._searcher, addresses):
                 if self._hides(section.path):
                     folder = next(filter(self._hides, lineage(section.path)))
                     self._hidden.add(f"folder:{name_key(folder)}")

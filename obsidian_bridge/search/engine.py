@@ -165,9 +165,8 @@ class Engine:
             if meaning is None or not meaning.vector.any() or (meaning.is_noise and not candidates.sections):
                 return replace(by_keyword(), semantic=True)
             count = max(depth // _NEAREST_SHARE, depth - len(candidates.sections))
-            near = vectors.nearest(meaning.vector, count, candidates.allowed_keys())
+            near = vectors.nearest(meaning.vector, count, candidates.allowed_keys(), also=candidates.sections)
             candidates.add_by_keys(near)
-            near |= vectors.likeness(meaning.vector, candidates.sections.keys() - near.keys())
             weights = WITH_TOKENS.trusted(meaning.legible**3) if meaning.has_tokens else WITH_VECTORS
             ranked = _rank(candidates.sections.values(), query, terms, ranker, near, weights)
             if meaning.has_tokens:
@@ -186,7 +185,7 @@ class Engine:
         required = [sequence_query(phrase.split()) for phrase in query.phrases]
         if ranker.filter.sections:
             required.append(ranker.filter.sections)
-        return Candidates(searcher, required, self._hides)
+        return Candidates(self.keywords, searcher, required, self._hides)
 
 
 def _rank(
@@ -223,6 +222,7 @@ def _append_below(ranked: list[Ranked], more: list[Ranked]) -> None:
         if entry.section.path not in known:
             if entry.strength >= ceiling:
                 entry.factors["depth"] = 0.9999 * ceiling / entry.strength
+                ceiling = entry.strength  # or the next would tie with it, and rounding would order them
             ranked.append(entry)
 
 

@@ -24,8 +24,8 @@ _LEAD_IN = 60
 _LONGEST_PASSAGE = 20_000
 _LEADING_HEADINGS = re.compile(r"\A(?:\s*#{1,6} [^\n]*)+")
 _LINK = re.compile(
-    r"!?\[\[(?P<target>[^][|\n]{1,300})(?:\|(?P<label>[^][\n]{1,300}))?]]"
-    r"|!?\[(?P<text>[^][\n]{1,300})]\([^()\s]{1,2000}\)"
+    r"(?:!\[|\[)(?:\[(?P<target>[^][|\n]{1,300})(?:\|(?P<label>[^][\n]{1,300}))?]]"
+    r"|(?P<text>[^][\n]{1,300})]\([^()\s]{1,2000}\))"
 )
 _BOLD = re.compile(r"\*\*([^*/\s](?:[^*\n]{0,300}[^*/\s])?)\*\*")  # but not the globs in `**/a/**`
 _LINE_MARKS = re.compile(r"(?m)^(?:#{1,6} |> ?(?:\[![\w-]+][+-]?)?|```.*)")
@@ -122,9 +122,12 @@ def _matches(text: str, forms: dict[str, float]) -> Iterator[tuple[int, int, str
     size = 2 if any(len(form) == 2 and not form.isascii() for form in forms) else 1
     pieces = text.split(" ")
     letters_before = [0, *accumulate(map(len, pieces))]
-    for number, terms in enumerate(map(terms_of_word, pieces)):
-        if terms not in forms and (" " not in terms or forms.keys().isdisjoint(terms.split())):
-            continue
+    numbers = [
+        number
+        for number, terms in enumerate(map(terms_of_word, pieces))
+        if terms in forms or (" " in terms and not forms.keys().isdisjoint(terms.split()))
+    ]
+    for number in numbers:
         piece, first = pieces[number], letters_before[number] + number
         for word in find_words(piece):
             start, run = first + word.start(), word[0]
@@ -141,7 +144,8 @@ def _without_markup(text: str) -> str:
     """As it reads in Obsidian. A hit names its heading, so that is left out unless it is all there is."""
     text = _LEADING_HEADINGS.sub("", text).strip() or text
     text = _LINK.sub(lambda link: link["label"] or link["target"] or link["text"] or "", text)
-    return _LINE_MARKS.sub("", _BOLD.sub(r"\1", text))
+    text = _BOLD.sub(r"\1", text) if "**" in text else text
+    return _LINE_MARKS.sub("", text) if "#" in text or ">" in text or "```" in text else text
 
 
 def _whole_words(text: str, start: int, end: int) -> _Span:

@@ -5,7 +5,6 @@ Every figure is a share of the query's weight, from 0 to 1, so it means the same
 
 from __future__ import annotations
 
-from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -47,10 +46,11 @@ class Matcher:
         self._weights = [term.weight for term in terms]
         self._usual_length = max(usual_length, 1.0)
         self._sought = [
-            (f" {' '.join(term.word.terms) if term.is_identifier else form} ", place, strength)
+            (sought[:-1], place, strength)
             for place, term in enumerate(terms)
-            for form, strength in term.forms.items()
+            for sought, strength in zip(term.sought, term.forms.values(), strict=True)
         ]
+        self._first_terms = {sought.split()[0] for sought, _, _ in self._sought}
         self._pair_total = sum(min(a, b) for a, b in pairwise(self._weights)) or 1.0
         self._counted: dict[str, _Counts] = {}
 
@@ -58,29 +58,33 @@ class Matcher:
         hits, length = self._hits(section.terms), section.passages[-1].terms_end
         named: _Counts = {}
         for name in section.names:
-            named |= {place: _IN_NAME * min(1.0, n) for place, n in self._count(name).items()}
+            for place, n in self._count(name).items():
+                named[place] = _IN_NAME * min(1.0, n)
         counts, nearness = self._by_passage(section, hits)
 
-        totals: _Counts = defaultdict(float, {place: 2 * n for place, n in named.items()})
+        totals = {place: 2 * n for place, n in named.items()}
         for _, place, strength in hits:
-            totals[place] += strength
+            totals[place] = totals.get(place, 0.0) + strength
         damping = _SECTION_K1 * (1 - _SECTION_B + _SECTION_B * length / self._usual_length)
         return SectionMatch(
-            words=self._saturated(totals, damping),
-            name=max(map(self._name_match, section.names)),
-            passages={n: self._passage(section, n, counts, named, nearness.get(n, 0.0)) for n in counts},
-            unmatched=PassageMatch(self._saturated(named, _PASSAGE_K1), 0.0, self._coverage(named)),
+            self._weighed(totals, damping).words,
+            max(map(self._name_match, section.names)),
+            {n: self._passage(section, n, counts, named, nearness.get(n, 0.0)) for n in counts},
+            self._weighed(named, _PASSAGE_K1),
         )
 
     def _hits(self, terms: str) -> list[tuple[int, int, float]]:
         """Position, place in the query and strength of each matching term, in order."""
         text, found = f" {terms} ", []
+        # `find` is twice as fast when what it seeks does not end in a space.
         for sought, place, strength in self._sought:
             offset = -1
             while (offset := text.find(sought, offset + 1)) >= 0:
-                found.append((offset, place, strength))
+                if text[offset + len(sought)] == " ":
+                    found.append((offset, place, strength))
+        found.sort()
         hits, position, counted = [], 0, 0
-        for offset, place, strength in sorted(found):
+        for offset, place, strength in found:
             position, counted = position + text.count(" ", counted, offset), offset
             hits.append((position, place, strength))
         return hits
@@ -88,7 +92,9 @@ class Matcher:
     def _count(self, terms: str) -> _Counts:
         if terms not in self._counted:
             counts = self._counted[terms] = {}
-            for _, place, strength in self._hits(terms):
+            for _, place, strength in (
+                () if self._first_terms.isdisjoint(terms.split()) else self._hits(terms)
+            ):
                 counts[place] = counts.get(place, 0.0) + strength
         return self._counted[terms]
 
@@ -122,17 +128,17 @@ class Matcher:
         self, section: SectionRecord, number: int, counts: dict[int, _Counts], named: _Counts, nearness: float
     ) -> PassageMatch:
         passages, passage = section.passages, section.passages[number]
-        found = dict(named)
+        found = named.copy()
         context = [(counts[number], 1.0), (self._count(passage.heading), _IN_HEADING)]
-        if passage.role == "text":
-            around = (n for n in (number - 1, number + 1) if n in counts and passages[n].role == "text")
-            context += [(counts[n], _IN_NEIGHBOUR) for n in around]
+        for beside in (number - 1, number + 1) if passage.role == "text" else ():
+            if beside in counts and passages[beside].role == "text":
+                context.append((counts[beside], _IN_NEIGHBOUR))
         for more, factor in context:
             for place, n in more.items():
                 found[place] = found.get(place, 0.0) + factor * n
         length = passage.terms_end - (passages[number - 1].terms_end if number else 0)
         damping = _PASSAGE_K1 * (1 - _PASSAGE_B + _PASSAGE_B * length / _USUAL_PASSAGE)
-        return PassageMatch(self._saturated(found, damping), nearness, self._coverage(found))
+        return self._weighed(found, damping, nearness)
 
     def _name_match(self, name: str) -> float:
         if name == self._query.terms:
@@ -141,12 +147,11 @@ class Matcher:
         if not counts:
             return 0.0
         # Both ways: how much of the query is in the name, and how much of the name is in the query.
-        return 0.8 * self._coverage(counts) * min(1.0, sum(counts.values()) / (name.count(" ") + 1))
+        return 0.8 * self._weighed(counts).coverage * min(1.0, sum(counts.values()) / (name.count(" ") + 1))
 
-    def _saturated(self, counts: _Counts, damping: float) -> float:
-        weights = self._weights
-        return sum([weights[place] * n / (n + damping) for place, n in counts.items()])
-
-    def _coverage(self, counts: _Counts) -> float:
-        weights = self._weights
-        return sum([weights[place] * (n if n < 1 else 1.0) for place, n in counts.items()])
+    def _weighed(self, counts: _Counts, damping: float = 0.0, nearness: float = 0.0) -> PassageMatch:
+        weights, words, coverage = self._weights, 0.0, 0.0
+        for place, n in counts.items():
+            words += weights[place] * n / (n + damping)
+            coverage += weights[place] * (n if n < 1 else 1.0)
+        return PassageMatch(words, nearness, coverage)

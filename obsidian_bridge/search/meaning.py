@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from obsidian_bridge.index.vectors import Vector
+from obsidian_bridge.index.vectors import ROWS_IN_CACHE, Vector
 from obsidian_bridge.models.embeddings.local import LocalModel
 from obsidian_bridge.models.embeddings.provider import Provider, unit
 from obsidian_bridge.search.query import Query
@@ -61,7 +61,7 @@ class Meaning:
             return [0.0] * len(passages)
         weights = np.linalg.norm(self._tokens, axis=1)
         heaviest = np.argsort(-weights)[:_MOST_TOKENS]
-        distinct, places = _distinct(np.concatenate(passages))
+        distinct, places = _distinct(np.concatenate(passages, dtype=np.intp))
         cosines = self._cosines(unit(self._tokens[heaviest]), distinct)
         starts = (sizes.cumsum() - sizes)[sizes > 0]
         best = np.maximum.reduceat(cosines.take(places, axis=1), starts, axis=1)
@@ -71,18 +71,23 @@ class Meaning:
         return aligned
 
     def _cosines(self, asked: Vector, tokens: NDArray[np.intp]) -> Vector:
-        """A row for each asked token. In small blocks: one large product wakes threads that cost more."""
+        """A row for each asked token. In small products: a large one wakes threads that cost more."""
         assert self._model
-        rows = self._model.token_vectors(np.resize(tokens, -(-len(tokens) // _BLOCK) * _BLOCK))
-        products = (rows.reshape(-1, _BLOCK, rows.shape[1]) @ asked.T.copy()).reshape(len(rows), -1)
-        cosines: Vector = products.T / np.maximum(np.sqrt(np.einsum("ij,ij->i", rows, rows)), 1e-12)
+        padded = np.concatenate([tokens, tokens[:1].repeat(-len(tokens) % _BLOCK)])
+        columns, products, squares = asked.T.copy(), [], []
+        for start in range(0, len(padded), ROWS_IN_CACHE):
+            rows = self._model.token_vectors(padded[start : start + ROWS_IN_CACHE])
+            products.append(rows.reshape(-1, _BLOCK, rows.shape[1]) @ columns)
+            squares.append(np.vecdot(rows, rows))
+        lengths = np.maximum(np.sqrt(np.concatenate(squares)), 1e-12)
+        cosines: Vector = np.divide(np.concatenate(products).reshape(len(padded), -1).T, lengths, order="C")
         return cosines
 
 
-def _distinct(tokens: NDArray[np.int32]) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
+def _distinct(tokens: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
     """As `np.unique` with its inverse, without the cost of sorting."""
     seen = np.zeros(tokens.max() + 1, bool)
     seen[tokens] = True
     distinct, places = np.flatnonzero(seen), np.empty(len(seen), np.int32)
     places[distinct] = np.arange(len(distinct))
-    return distinct, places[tokens]
+    return distinct, places.take(tokens)

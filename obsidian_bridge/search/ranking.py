@@ -10,6 +10,8 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from obsidian_bridge.index.records import PassageRecord, SectionRecord
@@ -80,7 +82,7 @@ class Ranked:
 
     @property
     def strength(self) -> float:
-        return self.relevance * math.prod(self.factors.values())
+        return sum(self.parts.values()) * math.prod(self.factors.values())
 
     @property
     def score(self) -> float:
@@ -105,7 +107,7 @@ class Ranker:
         """Empty if the filters allow no passage. `near` is None when search is by keyword alone."""
         ranked = self.scored(section, self._worth_scoring(section, match, near), match, near, weights)
         if len(ranked) > _PASSAGES_A_SECTION:
-            ranked.sort(key=lambda entry: -entry.strength)
+            ranked.sort(key=attrgetter("strength"), reverse=True)
         return ranked[:_PASSAGES_A_SECTION]
 
     def scored(
@@ -126,13 +128,15 @@ class Ranker:
                 "title": _TITLE * match.name,
                 "words": weights.words * found.coverage,
             }
-            likeness = (near.plain[place], near.distinct[place]) if near else (0.0, 0.0)
+            plain, distinct = (near.plain[place], near.distinct[place]) if near else (0.0, 0.0)
             if near:
-                parts["meaning"] = weights.meaning * likeness[1]
+                parts["meaning"] = weights.meaning * distinct
             if self.period:
                 parts["date"] = _DATE * _closeness(section.title_day or passage.day, self.period)
             factors = self.factors(section, passage)
-            ranked.append(Ranked(section, place, parts, factors, found.coverage, found.coverage, *likeness))
+            ranked.append(
+                Ranked(section, place, parts, factors, found.coverage, found.coverage, plain, distinct)
+            )
         return ranked
 
     def factors(self, section: SectionRecord, passage: PassageRecord) -> dict[str, float]:
@@ -167,9 +171,10 @@ class Ranker:
             places.update(sorted(allowed, key=near.distinct.__getitem__, reverse=True)[:_PASSAGES_A_SECTION])
         elif match.name or places.isdisjoint(allowed):
             places.update(allowed[:1])
-        return [place for place in allowed if place in places]
+        return list(filter(places.__contains__, allowed))
 
 
+@lru_cache(maxsize=10_000)
 def _oldness(age_days: int | None) -> float:
     """0 today, 0.3 after a month, 0.6 after a year, 1 after twenty years. No date counts as half a year."""
     return min(1.0, math.log1p(max(0, 180 if age_days is None else age_days) / 5) / 7.3)

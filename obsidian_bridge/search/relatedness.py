@@ -23,6 +23,8 @@ def is_related(
     """
     if not ranked:
         return True  # nothing to judge by: the filters may allow only pages that a deeper look finds
+    if any(entry.coverage >= 0.5 for entry in ranked):
+        return True
     foreign = _is_foreign(query, terms, ranked)
     if not understood and any(entry.coverage >= (0.01 if foreign else 0.3) for entry in ranked):
         return True
@@ -31,7 +33,7 @@ def is_related(
         return True
     # The more text there is, the nearer some of it comes by chance.
     near = min(0.68, 0.42 + 0.045 * math.log(sections))
-    return any(e.coverage >= 0.5 or (e.coverage + e.alignment) / 2 + e.plain >= near for e in ranked)
+    return any((e.coverage + e.alignment) / 2 + e.plain >= near for e in ranked)
 
 
 def near_the_best(ranked: list[Ranked]) -> list[Ranked]:

@@ -134,3 +134,14 @@ def test_bad_pages_stop_nothing(either, write, wiki):
     reply = wiki.search("kiln")
     assert {hit.path for hit in reply.results} == {"good.md", "colon.md", "latin.md"}
     assert any("board.excalidraw.md" in warning for warning in reply.warnings)
+
+
+def test_what_a_server_keeps_in_memory_follows_another_process(vectors, vault, pages):
+    pages(a="A car", b="A kitten")
+    with Wiki(vault, watch=True) as server:
+        assert server.search("vehicle").results[0].snippet == "A car"
+        pages(a="A kitten sleeps", b="A truck")
+        with Wiki(vault) as other:
+            expected = other.search("vehicle", explain=True).results
+        assert server.search("vehicle", explain=True).results == expected
+        assert expected[0].snippet == "A truck"

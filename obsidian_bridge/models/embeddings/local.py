@@ -94,7 +94,8 @@ class LocalModel:
         """A row a token. Its length is the weight that the model gives the token."""
         with self._sound():
             table, weights, mapping = self._tensors
-            rows: NDArray[np.float32] = table[tokens if mapping is None else mapping[tokens]].astype("f4")
+            places = tokens if mapping is None else mapping[tokens]
+            rows: NDArray[np.float32] = table.take(places, axis=0).astype("f4")
             return rows if weights is None else rows * weights[tokens, None].astype("f4")
 
     def close(self) -> None:
