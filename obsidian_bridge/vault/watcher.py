@@ -14,6 +14,8 @@ from obsidian_bridge.vault.folder import STATE_FOLDER, Vault
 
 if sys.platform == "win32":
     from obsidian_bridge.vault.windows_events import observer
+elif sys.platform == "linux":
+    from obsidian_bridge.vault.linux_events import observer
 else:
     from watchdog.observers import Observer as observer
 

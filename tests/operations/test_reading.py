@@ -1,9 +1,13 @@
 import shutil
+import sys
+from contextlib import closing
 
 import pytest
 
 from obsidian_bridge import Wiki, WikiError
 from obsidian_bridge.pages import parse
+from obsidian_bridge.vault.folder import Vault
+from obsidian_bridge.vault.watcher import Watcher
 from tests.kiln import PATH, edit
 
 
@@ -86,6 +90,17 @@ def test_a_watching_process_sees_every_outside_change_at_once(vault, write, tmp_
         assert (found("granite"), found("quartz")) == ([], ["a.md"])
         (vault / "a.md").unlink()
         assert found("quartz") == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there are folders watched one by one")
+def test_much_work_in_git_and_the_cache_costs_a_watcher_no_walk(wiki, vault, write):
+    with closing(Watcher(Vault(vault))) as watcher:
+        watcher.changed_paths()
+        for number in range(2500):
+            write(f".git/objects/info/{number}", "x")
+            write(f".openclaw-wiki/cache/{number}", "x")
+        write("a.md", "quartz")
+        assert watcher.changed_paths() == {"a.md"}
 
 
 def test_nothing_outside_the_notes_can_be_read(wiki, vault, tmp_path):
