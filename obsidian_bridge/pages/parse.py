@@ -35,7 +35,6 @@ from obsidian_bridge.pages.yaml.read import Node, YamlError
 from obsidian_bridge.text import limits
 from obsidian_bridge.text.dates import read_date
 
-_LARGE_BYTES = 200_000
 _DATED_NAME = re.compile(r"(?<!\d)\d{4}-\d\d-\d\d(?!\d)")
 _CLAIMS_KEY = re.compile(r"^claims:[ \t]*+\r?\n[ \t]*+- ", re.MULTILINE | re.IGNORECASE)
 _MAY_LINK = re.compile(r"[\[\\]")  # an escape in quotes can spell a bracket
@@ -47,11 +46,11 @@ _GIT_CONFLICT = re.compile(r"^<{7} .*\n", re.MULTILINE)
 
 def parse_page(path: str, data: bytes) -> Page:
     """Never raises: whatever cannot be read is among the page's `problems`."""
-    return _parse_large(path, data) if _LARGE_BYTES < len(data) <= limits.PAGE_BYTES else _parse(path, data)
+    return _parse_once(path, data) if len(data) <= limits.PAGE_BYTES else _parse(path, data)
 
 
 @lru_cache(maxsize=2)  # one write reads the page's two versions several times each
-def _parse_large(path: str, data: bytes) -> Page:
+def _parse_once(path: str, data: bytes) -> Page:
     return _parse(path, data)
 
 
