@@ -18,9 +18,13 @@ def commit_case_renames(ctx: Context, among: Collection[str] | None = None) -> l
     repo = ctx.repo
     if not ctx.vault.ignores_case or repo.unfinished() or not (head := repo.head()):
         return []
+    spellings = Spellings(ctx.vault.root)
+    if among is not None:  # which spares a write the list of all files
+        on_disk = {spellings.of(path) for path in among if ctx.vault.has(path)}
+        if repo.committed(on_disk) == on_disk:
+            return []
     entries = trees.entries_of(repo, head)
     wanted = None if among is None else set(map(fold, among))
-    spellings = Spellings(ctx.vault.root)
     spelled = {path: spellings.of(path) for path in entries if wanted is None or fold(path) in wanted}
     # Two files from a system that tells them apart are one here, and neither may replace the other.
     moves = {new: old for old, new in spelled.items() if new not in entries and ctx.vault.has(new)}

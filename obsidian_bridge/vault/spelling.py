@@ -25,7 +25,8 @@ class Spellings:
 
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._listings: dict[str, dict[str, list[str]]] = {}
+        self._listings: dict[str, set[str]] = {}
+        self._folded: dict[str, dict[str, list[str]]] = {}
 
     def of(self, path: str) -> str:
         """`path` as the disk spells it, as far as it exists."""
@@ -39,15 +40,23 @@ class Spellings:
             if not any(os.path.lexists(f"{folder}/{other}") for other in others - {name}):
                 return name  # which spares an exact file system the listing
             self._listings[folder] = _list(folder)
-        alike = self._listings[folder].get(fold(name), [name])
+        names = self._listings[folder]
+        if name in names and unicodedata.is_normalized("NFC", name):
+            return name
+        if folder not in self._folded:
+            self._folded[folder] = _by_fold(folder, names)
+        alike = self._folded[folder].get(fold(name), [name])
         return name if name in alike or not os.path.lexists(f"{folder}/{name}") else alike[0]
 
 
-def _list(folder: str) -> dict[str, list[str]]:
+def _list(folder: str) -> set[str]:
     try:
-        names = set(os.listdir(folder))  # noqa: PTH208 - a Path for each would cost more than the listing
+        return set(os.listdir(folder))  # noqa: PTH208 - a Path for each would cost more than the listing
     except OSError:
-        return {}
+        return set()
+
+
+def _by_fold(folder: str, names: set[str]) -> dict[str, list[str]]:
     alike: dict[str, list[str]] = {}
     for name in names:
         alike.setdefault(fold(name), []).append(composed(folder, name, names))
