@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
@@ -105,7 +105,9 @@ class Catalogue(Tables):
         for path in self.column("SELECT path FROM pages") if paths is None else paths:
             if (everything or not self._hides(path)) and (row := self.db.execute(query, (path,)).fetchone()):
                 page = _decode_page(row[0])
-                yield replace(page, text=row[1]) if text else page
+                if text:  # nobody has seen the page yet, and `replace` would cost half as much as decoding it
+                    object.__setattr__(page, "text", row[1])
+                yield page
 
     def row(self, path: str) -> PageRow | None:
         return next(iter(self._rows(f"{_ROW} WHERE path = ?", path)), None)

@@ -92,8 +92,9 @@ class Index:
             paths = sorted(set(self._respelled(paths, generation)))
             if generation > 1:
                 paths = sorted({*paths, *self._forget_copies(paths, generation)})
-            for pages in _gathered(parse_in_batches(self._changed_pages(paths, generation))):
-                self._store(pages, generation)
+            with catalogue.loading() if generation == 1 else nullcontext():
+                for pages in _gathered(parse_in_batches(self._changed_pages(paths, generation))):
+                    self._store(pages, generation)
 
     def _respelled(self, paths: list[str], generation: int) -> Iterator[str]:
         """A name that was changed only in case still opens the file."""
@@ -145,7 +146,8 @@ class Index:
                 path, "page-too-large", f"The page has {size:.1f} MB; the limit is {limit:.0f} MB."
             )
         try:
-            return (self.root / path).read_bytes()
+            with open(f"{self.root}/{path}", "rb", buffering=0) as file:  # noqa: PTH123 - half a Path's cost
+                return file.read()
         except OSError as error:
             self.catalogue.put_file(path, UNSETTLED)
             return _skipped(path, "unreadable-page", f"The page cannot be read: {error.strerror}.")

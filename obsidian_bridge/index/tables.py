@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import msgspec
@@ -77,10 +79,22 @@ def page_names(page: Page) -> set[str]:
 
 class Tables(Database):
     SCHEMA, VERSION = _SCHEMA, SCHEMA_VERSION
-    # A first index of a large vault adds to its B-trees at random, leaves a log as large as the file,
-    # and holds the write lock for minutes.
+    # A first index of a large vault leaves a log as large as the file, and holds the write lock for minutes.
     PRAGMAS = ("cache_size = -32000", "journal_size_limit = 16000000")
     WAIT_SECONDS = 900
+
+    @contextmanager
+    def loading(self) -> Iterator[None]:
+        """For the transaction that fills new tables. Their indexes are made at its end, by sorting.
+
+        Row by row, an index that outgrows SQLite's cache would cost a read and a write for each entry.
+        """
+        indexes = re.findall(r"(CREATE INDEX (\w+) ON \w+ \((?!path).*);", _SCHEMA)  # pages come by path
+        for _, name in indexes:
+            self.db.execute(f"DROP INDEX IF EXISTS {name}")
+        yield
+        for definition, _ in indexes:
+            self.db.execute(definition)
 
     def put_file(self, path: str, signature: int) -> None:
         self.db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?)", (path, link_name(path), signature))

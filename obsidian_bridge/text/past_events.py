@@ -7,6 +7,7 @@ while a wrong yes would hide an outdated claim.
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from obsidian_bridge.text.terms import fold_unspaced
 
@@ -32,6 +33,8 @@ _PRESENT_EN = re.compile(
     r"(?i)\b(?:is|are|am|has|have|does|do|will|would|shall|can|cannot|must|should|now|currently|still|since|"
     r"as of|today|latest|next|scheduled|planned|expected|due)\b|n['’]t\b|['’](?:re|ll|ve|m)\b"
 )
+_WORD = re.compile(r"[\w'’-]+")
+_LIKE_PRESENT = re.compile(r"[a-z]+[^siu'’]s")
 # What follows one of these is no verb.
 _BEFORE_NOUN = re.compile(
     r"a|an|the|his|her|its|their|our|my|this|these|those|some|many|several|all|of|in|on|at|to|for|with|by|"
@@ -57,28 +60,28 @@ _PRESENT_ZH = re.compile(
 def states_past_event(text: str) -> bool:
     if not text.isascii() and _EVENT_ZH.search(simplified := fold_unspaced(text)):
         return not _PRESENT_ZH.search(simplified)
-    if _PRESENT_EN.search(text):
-        return False
-    words = re.findall(r"[\w'’-]+", text)
+    words = _WORD.findall(text)
     is_past = is_deed = False
     for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
         if not before and word.lower() in _ONCE_EN.split("|"):  # "Born in 1990"
             is_past = True
-        elif _BEFORE_NOUN.fullmatch(before.lower()):
+        elif not (tense := _tense(word)) or _BEFORE_NOUN.fullmatch(before.lower()):
             continue
-        elif _PAST_EN.fullmatch(word):
+        elif tense == "past":
             is_deed |= bool(
                 not is_past and _OBJECT_START.fullmatch(after) and not _OF_A_STATE.fullmatch(word)
             )
             is_past = True
-        elif (not is_past or before in _BEFORE_VERB) and _looks_present(word, after):
+        # A plural that a past verb follows is its subject.
+        elif (not is_past or before in _BEFORE_VERB) and _tense(after) != "past":
             return False
-    return is_deed or (is_past and bool(_DATED_EN.search(text)))
+    return (is_deed or (is_past and bool(_DATED_EN.search(text)))) and not _PRESENT_EN.search(text)
 
 
-def _looks_present(word: str, after: str) -> bool:
-    """Such as `lives`. A plural that a past verb follows is its subject."""
-    return bool(re.fullmatch(r"[a-z]+[^siu'’]s", word)) and not _PAST_EN.fullmatch(after)
+@lru_cache(maxsize=20_000)
+def _tense(word: str) -> str:
+    """What it would be if it were a verb, such as `lived` or `lives`. Empty if neither."""
+    return "past" if _PAST_EN.fullmatch(word) else "present" if _LIKE_PRESENT.fullmatch(word) else ""
 
 
 def asks_about_the_past(question: str) -> bool:

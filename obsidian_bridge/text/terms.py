@@ -65,6 +65,8 @@ def fold(word: str) -> str:
 def stem(word: str) -> str:
     if word.isascii() and not word[-1:].isalpha():  # numbers and ids, of which a vault has many
         return word.lower()[:_LONGEST_TERM]
+    if word.isascii() and word.isalpha():
+        return _stemmer("english").analyze(word.lower()[:_LONGEST_TERM])[0]
     folded = "".join(fold(word).split())[:_LONGEST_TERM]
     language = next((name for below, name in _STEMMERS if folded < below), "")
     if "\u0620" <= folded < "\u0700":
@@ -101,6 +103,8 @@ def _stemmer(language: str) -> tantivy.TextAnalyzer:
 
 
 def _analyse(text: str) -> str:
+    if text.isascii():
+        return " ".join(map(stem, _ASCII_WORD.findall(text)))
     terms: list[str] = []
     for word in find_words(text):
         terms += grams(word[0]) if is_unspaced(word) else [stem(word[0])]

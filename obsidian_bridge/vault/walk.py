@@ -63,11 +63,11 @@ def walk(root: Path, under: str = "") -> dict[str, int]:
 
 def file_status(root: Path, path: str) -> os.stat_result | None:
     """The status of `path` if `walk` would list it."""
-    file = root
+    file = str(root)  # a Path for each part would cost more than the call
     try:
         for part in path.split("/"):
-            file = file / part
-            status = file.lstat()
+            file = f"{file}/{part}"
+            status = os.lstat(file)
             if not _is_visible(part) or stat.S_ISLNK(status.st_mode):
                 return None
     except OSError:
