@@ -13,6 +13,7 @@ from obsidian_bridge.vault.spelling import Spellings
 # What only `git commit` heeds.
 _HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit")
 _SETTINGS = r"^(core\.hookspath|hook\..*|commit\.gpgsign|maintenance\.auto)$"
+_MANY_FILES = 5000
 
 
 def commit_paths(
@@ -52,6 +53,12 @@ def commit_paths(
     if others_staged:  # `--only` is slower, and only then needed
         command += ["--only", "--pathspec-from-file=-", "--pathspec-file-nul"]
         selection = nul_joined(literal(ours))
+    if len(ours) > _MANY_FILES and repo.attempt("rev-parse", "--quiet", "--verify", "HEAD~").status != 0:
+        # Git will pack them, and would spend most of that time seeking earlier versions where none are.
+        env = {
+            "GIT_CONFIG_PARAMETERS": f"{os.environ.get('GIT_CONFIG_PARAMETERS', '')} 'pack.window=0'".strip(),
+            **env,
+        }
     repo.run(*command, stdin=selection, env=env, locks=True)
     return repo.head()
 
