@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,6 +30,8 @@ from obsidian_bridge.vault.walk import is_listed_page
 # The journal's name says which way recovery goes, since a rename works even on a full disk.
 _TO_FINISH = "journal"
 _TO_UNDO = "journal-undo"
+
+_MANY_FILES, _FILES_AT_ONCE = 100, 8
 
 
 @dataclass(frozen=True)
@@ -102,8 +105,7 @@ def _journalled(ctx: Context, entry: _Entry, name: str) -> Iterator[None]:
     journal = ctx.vault.local_dir / name
     write_atomic(journal, msgspec.msgpack.encode(entry))
     try:
-        for file in track(entry.files, "Writing pages", ctx.progress):
-            swap(ctx.vault.tracked_file(file.path), file.before, file.after)
+        _write(ctx, entry.files)
         yield
     except BaseException:
         # If this fails too, the journal stays and the next command undoes the change.
@@ -111,6 +113,25 @@ def _journalled(ctx: Context, entry: _Entry, name: str) -> Iterator[None]:
             _undo(ctx, entry, journal)
         raise
     journal.unlink()
+
+
+def _write(ctx: Context, files: list[FileChange]) -> None:
+    """Each file waits for the disk, so many edits wait together. Names come and go in their order."""
+
+    def write(file: FileChange) -> None:
+        swap(ctx.vault.tracked_file(file.path), file.before, file.after)
+
+    is_mass_edit = len(files) > _MANY_FILES and all(file.before and file.after for file in files)
+    if not is_mass_edit:
+        for file in track(files, "Writing pages", ctx.progress):
+            write(file)
+        return
+    pool = ThreadPoolExecutor(_FILES_AT_ONCE)
+    try:
+        for written in track([pool.submit(write, file) for file in files], "Writing pages", ctx.progress):
+            written.result()
+    finally:
+        pool.shutdown(cancel_futures=True)  # none is still being written when an undo starts
 
 
 def recover(ctx: Context) -> None:

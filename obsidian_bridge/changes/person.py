@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from obsidian_bridge.changes.case_renames import commit_case_renames
+from obsidian_bridge.changes.first_blocks import first_blocks
 from obsidian_bridge.changes.gate import Gate
 from obsidian_bridge.changes.held import keep_out_of_git
 from obsidian_bridge.changes.journal import FileChange, land
@@ -139,10 +140,12 @@ def _record(ctx: Context, gate: Gate, commits: list[str]) -> None:
     unsettled = [path for path in unsettled if not gate.reason(path)]
     edited: list[FileChange] = []
     for start in range(0, len(unsettled), _BATCH_PAGES):
-        pages = _read(ctx, unsettled[start : start + _BATCH_PAGES])
-        rendered: list[FileChange] = []
-        for page, rewrite in _reconciled(ctx, pages):
-            (edited if page.path in dirty or page.claims_block == "differs" else rendered).append(rewrite)
+        paths = unsettled[start : start + _BATCH_PAGES]
+        blocks = first_blocks(ctx, paths)
+        others = _read(ctx, [path for path in paths if path not in blocks])
+        edited += [change for change in blocks.values() if change.path in dirty]
+        edited += _reconciled(ctx, others)
+        rendered = [change for change in blocks.values() if change.path not in dirty]
         if rendered:  # nobody edited these; they only lacked the block
             subject = f"Show the claims of {counted(len(rendered), 'page')} as a list"
             message = commit_message("render", PROGRAM.name, [], subject=subject)
@@ -158,7 +161,7 @@ def _read(ctx: Context, paths: list[str]) -> list[Page]:
     return [page for page in pages if needs_reconcile(page, ctx.settings.style)]
 
 
-def _reconciled(ctx: Context, pages: list[Page]) -> list[tuple[Page, FileChange]]:
+def _reconciled(ctx: Context, pages: list[Page]) -> list[FileChange]:
     bases = agreed_bases(ctx.repo, [page for page in pages if page.claims_block == "differs"])
     rewrites = []
     for page in track(pages, "Reconciling claims", ctx.progress):
@@ -168,5 +171,5 @@ def _reconciled(ctx: Context, pages: list[Page]) -> list[tuple[Page, FileChange]
             ctx.warn(f"{page.path} was left as it is. {error}")
             continue
         if text != page.text:
-            rewrites.append((page, FileChange(page.path, page.text.encode(), text.encode())))
+            rewrites.append(FileChange(page.path, page.text.encode(), text.encode()))
     return rewrites
