@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 
 class WikiError(Exception):
     """A failure with a stable kebab-case `code`, a one-line `message` and a next step in `hint`.
@@ -46,6 +48,8 @@ def as_wiki_error(error: Exception) -> WikiError:
     if isinstance(error, OSError):
         place = f": {error.filename}" if error.filename else ""
         hint = "Check that the disk has room, and that you may read and write there."
+        if isinstance(error, PermissionError) and os.name == "nt":
+            hint = "Close it in any program that has it open, and check that you may read and write there."
         return WikiError("io-error", f"{error.strerror or error}{place}.", hint)
     if type(error).__module__ == "sqlite3":
         hint = "Check that the disk has room, then run `obsidian-bridge doctor --fix`."
