@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
 
+from obsidian_bridge.models.blas import blas_threads
 from obsidian_bridge.models.embeddings.local import LocalModel
 from obsidian_bridge.models.embeddings.provider import unit
 
@@ -31,11 +31,8 @@ _PRIOR = 20  # claims' worth of doubt about what is usual, which a small vault n
 
 def on_one_thread() -> AbstractContextManager[object]:
     """The matrices are small, and on a busy machine BLAS's threads wait longer than they work."""
-    limited: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+    limited: AbstractContextManager[object] = blas_threads().limit(limits=1)
     return limited
-
-
-_thread_pools = cache(ThreadpoolController)
 
 
 def meanings_of(texts: list[str], latin: list[bool], model: LocalModel) -> list[tuple[Sequence[int], bytes]]:

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 from tokenizers import Tokenizer
 
 from obsidian_bridge.errors import MissingExtraError, WikiError
+from obsidian_bridge.models.blas import blas_threads
 from obsidian_bridge.models.nli.deberta import Deberta, Matrix, is_supported
 
 _LONGEST_PAIR = 256  # in tokens
@@ -45,7 +45,7 @@ class Classifier:
     def logits(self, pairs: Sequence[tuple[str, str]]) -> Matrix:
         """A row for each premise and hypothesis."""
         encoded = [self._tokenizer.encode(*pair) for pair in pairs]
-        blas = ThreadpoolController().select(user_api="blas")
+        blas = blas_threads()
         workers = min([_MOST_WORKERS, *(library["num_threads"] for library in blas.info())])
         try:
             # A batch a thread. BLAS's own threads spin while they wait, which on a busy machine is most of
