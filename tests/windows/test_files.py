@@ -71,7 +71,7 @@ def test_a_page_that_is_held_open_is_waited_for_and_then_left_whole(wiki, vault,
     change = [ops.AddClaim(page, f"The page {page} is short.") for page in "ab"]
     with (
         held.open("rb"),
-        pytest.raises(WikiError, match=r"Another program has the file open.*b\.md. Close it"),
+        pytest.raises(WikiError, match=r"has the file open.*b\.md. Close it"),
     ):
         wiki.apply(*change)
     assert git("status", "--porcelain") == "" and not list(vault.glob(".*.wiki-tmp"))
