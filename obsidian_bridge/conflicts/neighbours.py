@@ -10,7 +10,7 @@ import heapq
 import math
 import time
 from collections.abc import Callable, Collection, Iterable, Sequence
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from obsidian_bridge.conflicts.neighbour_store import (
@@ -94,8 +94,8 @@ def file_claims(ctx: Context) -> None:
 
 def with_store(ctx: Context, work: Callable[[NeighbourStore, LocalModel | None], T]) -> T:
     def attempt(model: LocalModel | None) -> T:
-        with closing(NeighbourStore(ctx.index.cache_dir, model)) as store:
-            return store.healing(lambda: work(store, model))
+        store = ctx.part(_OpenStore).of(model)
+        return store.healing(lambda: work(store, model))
 
     try:
         return attempt(local_model(ctx.settings.search.model))
@@ -104,6 +104,24 @@ def with_store(ctx: Context, work: Callable[[NeighbourStore, LocalModel | None],
             raise
         ctx.warn(f"Related claims are found by their words only. {error}")
         return attempt(None)
+
+
+class _OpenStore:
+    """Kept open, as closing a file that has changed waits for the disk."""
+
+    def __init__(self, ctx: Context) -> None:
+        self._index = ctx.index
+        self._stores: dict[str | None, NeighbourStore] = {}
+
+    def of(self, model: LocalModel | None) -> NeighbourStore:
+        new = NeighbourStore(self._index.cache_dir, model)
+        store = self._stores.setdefault(model.identity if model else None, new)
+        store.close_if_replaced()
+        return store
+
+    def close(self) -> None:
+        for store in self._stores.values():
+            store.close()
 
 
 class Finder:
