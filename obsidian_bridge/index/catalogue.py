@@ -198,9 +198,9 @@ class Catalogue(Tables):
             WHERE valid_from IS NULL AND (id IN waiting OR path || '#' || id IN waiting)"""
         return self.db.execute(query, (day,)).fetchall()
 
-    def claim_lines(self) -> list[bytes]:
+    def claim_lines(self) -> Iterator[bytes]:
         """Every claim as a line of JSON, sorted."""
-        return self.column("SELECT line FROM claims ORDER BY line")
+        return (line + b"\n" for (line,) in self.db.execute("SELECT line FROM claims ORDER BY line"))
 
     # Files and links
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -24,6 +25,7 @@ from obsidian_bridge.vault.walk import UNSETTLED
 _VERSION = 8
 # A new claim field raises it by itself.
 SCHEMA_VERSION = _VERSION + 1000 * (len(FIELDS) - len(FIRST_FIELDS))
+_MOST_CHANGE_BYTES = 200_000
 _JSON_NAMES = {name: camel_case(name) for name in FIELDS}
 
 _SCHEMA = """
@@ -101,8 +103,8 @@ class Tables(Database):
 
     def remove_file(self, path: str, generation: int) -> bool:
         """Whether it was there."""
+        self._note_claim_changes(path, [])
         if self._forget_page(path):
-            self.remember("claims-generation", generation)
             self.db.execute("INSERT OR REPLACE INTO removed VALUES (?, ?)", (path, generation))
         return self.db.execute("DELETE FROM files WHERE path = ?", (path,)).rowcount > 0
 
@@ -110,8 +112,7 @@ class Tables(Database):
         path, run = page.path, self.db.execute
         claims = () if page.aside else page.claims
         lines = [_claim_line(page, claim) for claim in claims]
-        if lines != self.column("SELECT line FROM claims WHERE path = ?", path):
-            self.remember("claims-generation", generation)
+        self._note_claim_changes(path, lines)
         if not self._forget_page(path):
             run("DELETE FROM removed WHERE path = ?", (path,))
         data = msgspec.json.encode(replace(page, text=""))
@@ -150,6 +151,18 @@ class Tables(Database):
         rows = [(path,) for path in paths]
         self.db.executemany("UPDATE pages SET revision = '' WHERE path = ?", rows)
         self.db.executemany(f"UPDATE files SET signature = {UNSETTLED} WHERE path = ?", rows)
+
+    def _note_claim_changes(self, path: str, lines: list[bytes]) -> None:
+        """Add to what `claims.jsonl` lacks, as in a diff. With no such record, it is written anew."""
+        if (changes := self.recall("claim-changes")) is None:
+            return
+        old, new = Counter(self.column("SELECT line FROM claims WHERE path = ?", path)), Counter(lines)
+        changes += b"".join(b"-%b\n" % line for line in (old - new).elements())
+        changes += b"".join(b"+%b\n" % line for line in (new - old).elements())
+        if len(changes) > _MOST_CHANGE_BYTES:
+            self.db.execute("DELETE FROM meta WHERE key = 'claim-changes'")
+        elif old != new:
+            self.remember("claim-changes", changes)
 
     def _forget_page(self, path: str) -> bool:
         number = self.value("SELECT number FROM pages WHERE path = ?", path)

@@ -6,7 +6,7 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -30,13 +30,19 @@ class FileChangedError(WikiError):
 
 def write_atomic(file: Path, data: bytes, *, durable: bool = True) -> None:
     """For files that only this program writes. What can be rebuilt need not be `durable`."""
-    with _staged(file, data, durable) as staged:
+    with _staged(file, [data], durable) as staged:
+        _when_free(file, lambda: staged.replace(file))
+
+
+def write_large(file: Path, pieces: Iterable[bytes], at_least: int = 0) -> None:
+    """`write_atomic`, not durable, without all of the bytes in memory. They come to `at_least` so many."""
+    with _staged(file, pieces, False, at_least) as staged:
         _when_free(file, lambda: staged.replace(file))
 
 
 def swap(file: Path, expected: bytes | None, data: bytes | None) -> None:
     """Put `data` in place of `expected`, or raise `FileChangedError`. None stands for no file."""
-    with _staged(file, data or b"", durable=True) as staged:
+    with _staged(file, [data or b""], durable=True) as staged:
         # A second name keeps the old file reachable, to catch an editor that writes into it between
         # our check and our rename. Some file systems have no hard links, and get the first check only.
         old = staged.with_name(f".old{staged.name}")
@@ -119,12 +125,15 @@ def read_if_present(file: Path) -> bytes | None:
 
 
 @contextmanager
-def _staged(file: Path, data: bytes, durable: bool) -> Iterator[Path]:
+def _staged(file: Path, pieces: Iterable[bytes], durable: bool, reserved: int = 0) -> Iterator[Path]:
     file.parent.mkdir(parents=True, exist_ok=True)
     staged = file.with_name(f".{os.urandom(6).hex()}{TEMPORARY_SUFFIX}")
     try:
         with staged.open("xb") as stream:
-            stream.write(data)
+            if reserved and sys.platform == "linux":  # or ext4 has the rename wait for the disk
+                with suppress(OSError):
+                    os.posix_fallocate(stream.fileno(), 0, reserved)
+            stream.writelines(pieces)
             if durable:
                 stream.flush()
                 os.fsync(stream.fileno())
