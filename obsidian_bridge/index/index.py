@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from obsidian_bridge.index import haste
@@ -13,12 +14,15 @@ from obsidian_bridge.index.parsing import File, parse_in_batches
 from obsidian_bridge.pages.drive_copies import possible_originals
 from obsidian_bridge.pages.model import Page, Problem, is_canvas
 from obsidian_bridge.pages.names import derived_page_id, kind_of, revision_of, stem_of
+from obsidian_bridge.pages.parse import parse_page
+from obsidian_bridge.pages.plugin_files import data_start
 from obsidian_bridge.results.progress import Progress, silent, track
 from obsidian_bridge.text import limits
 from obsidian_bridge.vault.spelling import Spellings
 from obsidian_bridge.vault.walk import UNSETTLED, file_status, is_page, settled_signature, walk
 
 _MOST_GATHERED_CHARS = 20_000_000
+_OPENING_BYTES = 1_000_000  # what is looked at of a page that is past the limit
 
 
 class Index:
@@ -140,14 +144,11 @@ class Index:
 
     def _read(self, path: str, status: os.stat_result) -> bytes | Page:
         """Its bytes, or a page that says why they were not read."""
-        if status.st_size > limits.PAGE_BYTES:
-            size, limit = status.st_size / 1e6, limits.PAGE_BYTES / 1e6
-            return _skipped(
-                path, "page-too-large", f"The page has {size:.1f} MB; the limit is {limit:.0f} MB."
-            )
         try:
             with open(f"{self.root}/{path}", "rb", buffering=0) as file:  # noqa: PTH123 - half a Path's cost
-                return file.read()
+                if status.st_size <= limits.PAGE_BYTES:
+                    return file.read()
+                return _too_large(path, status.st_size, file.read(_OPENING_BYTES))
         except OSError as error:
             self.catalogue.put_file(path, UNSETTLED)
             return _skipped(path, "unreadable-page", f"The page cannot be read: {error.strerror}.")
@@ -165,6 +166,16 @@ def _gathered(batches: Iterator[list[Page]]) -> Iterator[list[Page]]:
             waiting, size = [], 0
     if waiting:
         yield waiting
+
+
+def _too_large(path: str, size: int, opening: bytes) -> Page:
+    """A plugin's file, such as a drawing, is large for its data. The words before that are still read."""
+    message = f"The page has {size / 1e6:.1f} MB; the limit is {limits.PAGE_BYTES / 1e6:.0f} MB."
+    page = parse_page(path, opening.decode(errors="ignore").encode())
+    if data_start(page.text, page.plugin) == len(page.text):
+        return _skipped(path, "page-too-large", message)
+    problem = Problem("page-too-large", 1, f"{message} Its text is searched.", blocks_writes=True)
+    return replace(page, problems=(problem,))
 
 
 def _skipped(path: str, code: str, message: str) -> Page:

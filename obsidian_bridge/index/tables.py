@@ -22,7 +22,7 @@ from obsidian_bridge.results.base import camel_case
 from obsidian_bridge.vault.walk import UNSETTLED
 
 # Raise it when the tables, `Page`, or what the parser makes of a file changes.
-_VERSION = 8
+_VERSION = 9
 # A new claim field raises it by itself.
 SCHEMA_VERSION = _VERSION + 1000 * (len(FIELDS) - len(FIRST_FIELDS))
 _MOST_CHANGE_BYTES = 200_000
@@ -117,7 +117,8 @@ class Tables(Database):
             run("DELETE FROM removed WHERE path = ?", (path,))
         data = msgspec.json.encode(replace(page, text=""))
         number = run("INSERT INTO parsed VALUES (NULL, ?, ?)", (data, page.text)).lastrowid
-        unreadable = not page.readable and not is_copy(page) and not page.aside
+        lacks_only_data = page.plugin and any(each.code == "page-too-large" for each in page.problems)
+        unreadable = not (page.readable or is_copy(page) or page.aside or lacks_only_data)
         row = (path, page.id, page.kind, page.title, page.revision, page.updated, page.generated)
         run(
             f"INSERT INTO pages VALUES (?{', ?' * 12})",

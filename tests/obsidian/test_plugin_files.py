@@ -49,6 +49,19 @@ def test_words_are_found_and_data_is_not(wiki):
     assert "Kiln.canvas" in [link.path for link in wiki.get("Kiln").backlinks]
 
 
+def test_a_drawing_past_the_limit_is_searched_and_left_whole(wiki, write):
+    large = DRAWING.replace('"seed": 1', f'"image": "{"iVBORw0K" * 700_000}"')
+    file = write("Plan.excalidraw.md", large)
+    found = wiki.search("chimney")
+    assert [hit.path for hit in found.results] == [file.name] and "unreadable" not in str(found.warnings)
+    assert not wiki.search("strokeColor").results
+    assert "error" not in [check.level for check in wiki.doctor().checks]
+    with pytest.raises(WikiError, match="5 MB"):
+        wiki.apply(EditPage("Plan.excalidraw", append="A remark."))
+    assert f"{file.name} were not mended" in str(wiki.apply(RenamePage("Kiln.md", "Oven")).warnings)
+    assert file.read_bytes() == large.encode()
+
+
 @pytest.mark.parametrize(("path", "body"), [("Board.md", LANES + SETTINGS), ("Plan.excalidraw.md", DATA)])
 def test_claims_stay_in_the_frontmatter(wiki, read, path, body):
     wiki.apply(AddClaim(path, "It is due in May"))
