@@ -1,6 +1,5 @@
 """Which changes of an agent become proposals."""
 
-import shutil
 from datetime import date
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import pytest
 import obsidian_bridge
 from obsidian_bridge import Wiki, ops
 from obsidian_bridge.approval.resemblance import says_the_same
+from tests.deleting import delete_cache
 from tests.kiln import PATH, claims, edit
 from tests.tiny_model import build_tiny_model
 
@@ -175,7 +175,7 @@ def test_it_holds_on_a_new_clone_and_without_the_cache(remote, wiki, vault, devi
     wiki.sync()
     with Wiki(device("laptop").path, as_agent=True) as agent:
         assert is_held(agent.apply(ops.AddClaim("Kiln", OLD)))
-        shutil.rmtree(agent.path / ".openclaw-wiki/cache")
+        delete_cache(agent)
         assert is_held(agent.apply(ops.RetractClaim("c-heat")))
 
 

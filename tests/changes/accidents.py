@@ -5,6 +5,7 @@ import shutil
 from collections import defaultdict
 
 from obsidian_bridge import Wiki
+from tests.deleting import delete_git_folder
 
 NOTES = 12  # enough for a mass deletion
 
@@ -83,7 +84,7 @@ class Accidents:
         target = self.other_than(wiki)
         for each in (target, wiki):
             self.restore(each)
-        shutil.rmtree(target.path / ".git")
+        delete_git_folder(target.path)
         shutil.copytree(wiki.path / ".git", target.path / ".git")
         target.sync()
 

@@ -7,6 +7,7 @@ import time
 import pytest
 
 from obsidian_bridge import ops
+from tests.deleting import delete_git_folder
 from tests.kiln import PATH, claims, edit
 
 BIRCH = "It burns birch."
@@ -208,7 +209,7 @@ def test_git_arrives_before_the_pages(wiki, other, write, git, looked_at):
     edit(wiki.path / PATH, "brick.", "red brick.")
     (wiki.path / "concepts/glaze.md").unlink()
     wiki.sync()
-    shutil.rmtree(other.path / ".git")
+    delete_git_folder(other.path)
     shutil.copytree(wiki.path / ".git", other.path / ".git")
     if looked_at:
         assert git("status", "--porcelain", cwd=other.path)

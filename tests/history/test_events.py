@@ -1,11 +1,11 @@
 """Who changed what, when and why."""
 
-import shutil
 import subprocess
 
 import pytest
 
 from obsidian_bridge import Wiki, WikiError, ops
+from tests.deleting import delete_cache
 from tests.kiln import PATH, edit
 
 
@@ -277,7 +277,7 @@ def test_the_cache_may_be_deleted_or_damaged(wiki, kiln, vault):
     (file,) = cache.glob("history-*")
     file.write_bytes(b"rubbish" * 1000)
     assert wiki.history() == cold
-    shutil.rmtree(cache)
+    delete_cache(wiki)
     assert wiki.history() == cold
 
 

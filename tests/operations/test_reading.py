@@ -8,6 +8,7 @@ from obsidian_bridge import Wiki, WikiError
 from obsidian_bridge.pages import parse
 from obsidian_bridge.vault.folder import Vault
 from obsidian_bridge.vault.watcher import Watcher
+from tests.deleting import delete_cache
 from tests.kiln import PATH, edit
 
 
@@ -85,7 +86,7 @@ def test_a_watching_process_sees_every_outside_change_at_once(vault, write, tmp_
         assert found("basalt") == ["rocks/b.md"]
         write("rocks/b.md", "granite")
         assert found("granite") == ["rocks/b.md"]
-        shutil.rmtree(vault / ".openclaw-wiki/cache")
+        delete_cache(wiki)
         shutil.rmtree(vault / "rocks")
         assert (found("granite"), found("quartz")) == ([], ["a.md"])
         (vault / "a.md").unlink()

@@ -113,6 +113,7 @@ def test_any_damaged_file_is_rebuilt(vectors, vault, pages, damage):
             assert names(wiki, '"red car"') == names(wiki, "truck") == ["a"], pattern
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows deletes no open file")
 def test_the_cache_can_be_deleted_under_a_server(vectors, vault, pages):
     pages(a="A car")
     with Wiki(vault, watch=True) as server:

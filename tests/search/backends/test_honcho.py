@@ -6,6 +6,7 @@ import pytest
 
 from obsidian_bridge import Wiki
 from obsidian_bridge.search.backends import honcho as backend
+from tests.deleting import delete_cache
 from tests.fakes.loopback import KEY, Reply
 
 
@@ -32,7 +33,7 @@ def fallback_warning(wiki):
 
 def test_only_changed_pages_are_sent(wiki, vault, write, honcho):
     found(wiki)
-    shutil.rmtree(vault / ".openclaw-wiki/cache")
+    delete_cache(wiki)
     found(wiki)
     assert len(honcho.uploads) == 2
     write("wheel.md", "The wheel wobbles.")
