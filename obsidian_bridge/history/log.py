@@ -8,7 +8,7 @@ version that it finds must be the one from which the next began, or `Mislabelled
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -39,11 +39,12 @@ def growing_batches(items: Iterable[T], largest: int) -> Iterator[list[T]]:
 
 
 class Log:
-    def __init__(self, repo: Repo, store: Store, now: int) -> None:
+    def __init__(self, repo: Repo, store: Store, now: int, earlier: list[Commit]) -> None:
+        """`earlier` are the commits of an earlier log in which none was misdated, if there was one."""
         self._repo = repo
         self._store = store
         self.misdated: list[Commit] = []  # by a wrong clock. In `commits` their `time` is corrected.
-        self.commits = self._read_commits(now)  # newest first
+        self.commits = self._read_commits(now, earlier)  # newest first
         self.position = {commit.id: number for number, commit in enumerate(self.commits)}
         self._compared = store.compared()
         self._file_changes_at: dict[str, dict[str, FileChange]] = {}
@@ -116,6 +117,11 @@ class Log:
             if self.position[commit.id] >= ready and commit.id not in self._compared:
                 ready = self._compare_those_about(ids, commit, batch_size)
                 batch_size = min(batch_size * 4, _LARGEST_BATCH)
+            if len(files) == len(commit.parents) == 1 and commit.parents[0] not in expected:
+                (path,) = files
+                if self._file_change(commit.id, path) is None:  # as in nearly all commits
+                    expected[commit.parents[0]] = files
+                    continue
             for path, blob in files.items():
                 file_change = self._file_change(commit.id, path)
                 if file_change is None:
@@ -171,10 +177,12 @@ class Log:
     def _from(self, commit: str) -> Iterator[Commit]:
         return map(self.commits.__getitem__, range(self.position[commit], len(self.commits)))
 
-    def _read_commits(self, now: int) -> list[Commit]:
+    def _read_commits(self, now: int, earlier: list[Commit]) -> list[Commit]:
         head = self._repo.head()
         if head is None:
             return []
+        if earlier and (continued := self._continued(earlier, head, now)):
+            return continued
         known, known_head = self._store.commits()
         if head not in known:
             new = read_commits(self._repo, head, known_head)
@@ -186,6 +194,16 @@ class Log:
             known |= {commit: replace(known[commit], time=time) for commit, time in times.items()}
             commits = newest_first(known, head)
         return commits
+
+    def _continued(self, earlier: list[Commit], head: str, now: int) -> list[Commit] | None:
+        """If the commits since form one line, with sound dates, the rest need not be ordered again."""
+        if head == earlier[0].id:
+            return earlier
+        new = read_commits(self._repo, head, earlier[0].id)
+        line = [*new, replace(earlier[0], parents=[])]
+        is_line = new and all(child.parents == [parent.id] for child, parent in pairwise(line))
+        in_order = is_line and all(c.time <= now for c in new) and not corrected_times(line, now)
+        return new + earlier if in_order else None
 
 
 def _expect(expected: dict[str, dict[str, str | None]], commit: str, path: str, blob: str | None) -> None:

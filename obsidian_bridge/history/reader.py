@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
+from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
 from obsidian_bridge.history.claim_filter import ClaimFilter
+from obsidian_bridge.history.commits import Commit
 from obsidian_bridge.history.edits import PageEdit, edit_between, read_edit
 from obsidian_bridge.history.file_changes import File, FileChange
 from obsidian_bridge.history.log import Log, MislabelledError, growing_batches
@@ -30,19 +32,28 @@ def ask(ctx: Context, question: Callable[[HistoryReader], T]) -> T:
         ctx.warn("This clone is shallow, so its history is cut short. `git fetch --unshallow` gets the rest.")
     file = store_file(ctx)
     with closing(Store(lambda: file)) as store:
-        return store.healing(lambda: HistoryReader(ctx, store).answer(question), msgspec.DecodeError)
+        return store.healing(lambda: HistoryReader(ctx, store, file).answer(question), msgspec.DecodeError)
+
+
+def _last_commits(ctx: Context) -> dict[Path, list[Commit]]:
+    """Those of the last question, under the store's file, whose name says what else they depend on."""
+    return {}
 
 
 class HistoryReader:
-    def __init__(self, ctx: Context, store: Store) -> None:
+    def __init__(self, ctx: Context, store: Store, file: Path) -> None:
         self.ctx = ctx
-        self.log = Log(ctx.repo, store, int(ctx.now().timestamp()))
+        last = ctx.part(_last_commits)
+        self.log = Log(ctx.repo, store, int(ctx.now().timestamp()), last.pop(file, []))
+        last.clear()
         if wrong := self.log.misdated:
             more = f", like {len(wrong) - 1} more" if wrong[1:] else ""
             ctx.warn(
                 f"Commit {wrong[0].short} is dated {wrong[0].date[:10]}, which its place in the history "
                 f"rules out{more}. Check each device's clock. Times are estimated from the order of commits."
             )
+        else:
+            last[file] = self.log.commits
         self.versions = Versions(ctx.repo, self.log, ctx.settings.style, ctx.vault.root)
         self.privacy = Privacy(ctx, self.log)
         self._store = store

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from obsidian_bridge import ops
+from obsidian_bridge import Wiki, ops
 
 
 def days_ago(days):
@@ -33,3 +33,27 @@ def test_right_clocks_give_no_warning(wiki, monkeypatch):
     monkeypatch.setenv("GIT_AUTHOR_DATE", days_ago(400).isoformat())
     wiki.apply(ops.CreatePage("entity", "Kiln"))
     assert wiki.get("Kiln", as_of="yesterday").warnings == []
+
+
+def test_an_open_vault_orders_commits_as_a_new_process_does(wiki, vault, git, write, commit):
+    def agree():
+        with Wiki(vault) as new:
+            assert wiki.history().to_json() == new.history().to_json()
+
+    def note(name, date=None):
+        write(f"{name}.md", name)
+        commit(name, date)
+
+    agree()
+    note("a")
+    note("b")
+    agree()
+    git("reset", "--hard", "HEAD~")
+    agree()
+    git("checkout", "-qb", "side", "HEAD~")
+    note("c")
+    agree()
+    git("merge", "-q", "--no-edit", "-")
+    agree()
+    note("d", days_ago(700).isoformat())
+    agree()
