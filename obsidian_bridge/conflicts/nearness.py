@@ -60,18 +60,22 @@ class Surroundings:
 
     def __init__(self, rows: Sequence[tuple[int, bytes, bool]], width: int) -> None:
         self._numbers = np.array([row[0] for row in rows], np.int64)
-        latin = np.array([row[2] for row in rows], np.intp)
-        vectors = _unpacked([row[1] for row in rows], width)
-        scripts = (vectors[latin == side] for side in (0, 1))
-        self._usual = np.stack([own.sum(axis=0) / (len(own) + _PRIOR) for own in scripts])
-        self._vectors = unit(vectors - self._usual[latin])
+        latin = self._latin = np.array([row[2] for row in rows], np.intp)
+        # Each write builds this, so the vectors stay as stored, and their products are scaled instead.
+        vectors = self._vectors = _unpacked([row[1] for row in rows], width)
+        self._scales = 1 / np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+        scripts = np.stack([1 - latin, latin]).astype(np.float32)
+        usual = self._usual = (scripts * self._scales) @ vectors / (scripts.sum(axis=1)[:, None] + _PRIOR)
+        along = (scripts * (usual @ vectors.T)).sum(axis=0) * self._scales
+        self._lengths = np.sqrt(np.maximum(1 - 2 * along + (usual**2).sum(axis=1)[latin], 1e-12))
 
     def distinct(self, profiles: Sequence[Profile]) -> Vector:
-        vectors = _unpacked([profile.vector for profile in profiles], self._usual.shape[1])
+        vectors = unit(_unpacked([profile.vector for profile in profiles], self._usual.shape[1]))
         return unit(vectors - self._usual[[int(profile.latin) for profile in profiles]])
 
     def closest(self, profile: Profile, count: int) -> list[int]:
-        distances = -(self._vectors @ self.distinct([profile])[0])
+        own = self.distinct([profile])[0]
+        distances = ((self._usual @ own)[self._latin] - self._vectors @ own * self._scales) / self._lengths
         places = np.argpartition(distances, count)[:count] if len(distances) > count else slice(None)
         return list(self._numbers[places].tolist())
 
@@ -117,4 +121,4 @@ def _alignment(
 
 
 def _unpacked(vectors: Sequence[bytes], width: int) -> Vector:
-    return unit(np.frombuffer(b"".join(vectors), np.int8).reshape(-1, width).astype(np.float32))
+    return np.frombuffer(b"".join(vectors), np.int8).reshape(-1, width).astype(np.float32)
