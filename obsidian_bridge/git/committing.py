@@ -13,7 +13,7 @@ from obsidian_bridge.vault.spelling import Spellings
 # What only `git commit` heeds.
 _HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit")
 _SETTINGS = r"^(core\.hookspath|hook\..*|commit\.gpgsign|maintenance\.auto)$"
-_MANY_FILES = 5000
+_FEW_FILES, _MANY_FILES = 100, 5000
 
 
 def commit_paths(
@@ -43,7 +43,7 @@ def commit_paths(
         return None
     text, env = message.encode(errors="replace"), repo.identity_env(author)
     others_staged = len(ours) < len(staged)
-    is_plain = not (refresh or others_staged or repo.unfinished())
+    is_plain = not (refresh or others_staged or len(ours) > _FEW_FILES or repo.unfinished())
     if parent and is_plain and (commit := _commit_by_plumbing(repo, parent, text, env)):
         return commit
     message_file = repo.git_dir / "WIKI_COMMIT_MSG"
