@@ -238,14 +238,17 @@ def _results(
         entries += found.ranked
     entries.sort(key=lambda entry: -entry.score)
 
+    shown = entries[offset : offset + count]
+    pages = {
+        corpus: engine.pages([e.section.path for e in shown if isinstance(e, Ranked) and e.corpus == corpus])
+        for corpus, (engine, _) in answer.found.items()
+    }
     hits: list[SearchHit] = []
-    for entry in entries[offset : offset + count]:
+    for entry in shown:
         if isinstance(entry, Candidate):
             hits.append(external_hit(entry, answer.found["wiki"][1].terms, explain))
-            continue
-        engine, found = answer.found[entry.corpus]
-        if page := engine.index.catalogue.page(entry.section.path):
-            hits.append(make_hit(ctx, page, entry, found.terms, explain))
+        elif page := pages[entry.corpus].get(entry.section.path):
+            hits.append(make_hit(ctx, page, entry, answer.found[entry.corpus][1].terms, explain))
     corrected = {
         typed: as_written(term, hits)
         for _, found in answer.found.values()

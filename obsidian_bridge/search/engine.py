@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from operator import methodcaller
 from typing import TYPE_CHECKING
 
 from tantivy import Searcher
 
+from obsidian_bridge.cache.recent import Recent
 from obsidian_bridge.index.index import Index
 from obsidian_bridge.index.keywords import KeywordIndex
 from obsidian_bridge.index.records import SectionRecord, records_of
@@ -70,6 +71,7 @@ class Engine:
         self.semantic = Semantic(ctx, index)
         self.keywords = KeywordIndex(index, ctx.progress, meanwhile=self.semantic.update_if_local)
         self._ctx = ctx
+        self._recent_pages: Recent[str, Page] = Recent()
         self._hides = ctx.policy.hides if index is ctx.index else lambda path: False
 
     def close(self) -> None:
@@ -143,6 +145,15 @@ class Engine:
             entry.parts = {"backend": best[entry.section.path].score ** 2}
         found.ranked.sort(key=_order)
         return found
+
+    def pages(self, paths: Collection[str]) -> dict[str, Page]:
+        """Those of the hits, with their text."""
+        catalogue = self.index.catalogue
+
+        def read(missing: list[str]) -> list[tuple[str, Page, int]]:
+            return [(page.path, page, 2 * len(page.text)) for page in catalogue.pages(missing, text=True)]
+
+        return self._recent_pages.get(catalogue.stamp, paths, read)
 
     def unused(self, labels: list[str]) -> list[str]:
         """The labels that no section carries."""
