@@ -351,6 +351,13 @@ class Wiki:
             self._idle_judging.request()
         return result
 
+    def warm_up(self) -> None:
+        """Load what the first search needs, and build what a hook would have no time for."""
+        from obsidian_bridge.operations.digest import prepare_digest
+
+        self.search("warm", max_results=1, corpus="wiki", backend="builtin")
+        self._calls.read(prepare_digest)
+
     def judge_when_idle(self) -> None:
         """From now until `close`, let the local judge read waiting pairs in the background."""
         _ = self._idle_judging

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 K = TypeVar("K")
 V = TypeVar("V")
 
-_MOST_BYTES = 8_000_000  # as stored; decoded, they take two or three times as much
+_MOST_BYTES = 6_000_000  # as stored; decoded, they take two or three times as much
 
 
 class Recent(Generic[K, V]):

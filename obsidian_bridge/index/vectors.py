@@ -19,6 +19,7 @@ from obsidian_bridge.index.vector_file import VectorFile
 from obsidian_bridge.models.embeddings.provider import unit
 
 Vector = NDArray[np.float32]
+_Signs = NDArray[np.uint64]  # of many passages: a row for each 64 dimensions
 _Row = tuple[int, bytes, bytes]  # a section's key, its passages' hashes, and their vectors
 _Tokens = tuple[Sequence[int], NDArray[np.int32]]  # where each passage's end, and all of them
 
@@ -27,6 +28,7 @@ ROWS_IN_CACHE = 256
 
 _SHORTLIST = 6  # passages picked by their signs for each section that is wanted
 _SAMPLE, _PRIOR = 128, 20  # sections, and passages' worth of unrelated text, behind the usual passage
+_SECTIONS_A_BLOCK = 2048
 _NO_TOKENS = np.zeros(0, np.int32)
 
 
@@ -65,15 +67,13 @@ class VectorSearch:
         query, strong = signs_of(
             np.vstack([aim, np.abs(aim) - np.sort(np.abs(aim[0]))[len(vector) * 2 // 5]])
         )
-        distances = np.zeros(len(self._keys), np.uint16)
-        for word, signs in enumerate(self._signs):
-            distances += np.bitwise_count((signs ^ query[word]) & strong[word])
+        distances = np.concatenate([_distances(block, query, strong) for block in self._signs])
         keys = self._keys
         if among is not None:
             allowed = np.isin(keys, np.fromiter(among, np.int64))
             keys, distances = keys[allowed], distances[allowed]
         if len(keys) > (size := count * _SHORTLIST):
-            farthest = np.searchsorted(np.bincount(distances).cumsum(), size)
+            farthest = np.partition(distances, size - 1)[size - 1]
             near = np.flatnonzero(distances <= farthest)
             keys = keys[near[np.argsort(distances[near], kind="stable")[:size]]]
         shortlist = set(keys.tolist())
@@ -157,7 +157,7 @@ class VectorSearch:
     def _clear(self) -> None:
         self._last_number = self._loaded = 0
         self._keys: NDArray[np.int64] = np.zeros(0, np.int64)  # of each passage's section
-        self._signs: NDArray[np.uint64] = np.zeros((0, 0), np.uint64)  # a row for each 64 dimensions
+        self._signs: list[_Signs] = []  # in blocks, so that none is ever copied whole
 
     def _catch_up(self, words: int) -> None:
         """New sections are appended. The signs of old ones only waste a place until they are many."""
@@ -170,15 +170,30 @@ class VectorSearch:
             or self._loaded > 1.1 * db.execute("SELECT count(*) FROM sections").fetchone()[0]
         ):
             self._clear()
-        rows = db.execute(
+        found = db.execute(
             "SELECT key, signs FROM sections WHERE number > ? AND number <= ?", (self._last_number, last)
-        ).fetchall()
-        signs = np.frombuffer(b"".join(row[1] for row in rows), np.uint64).reshape(-1, words)
-        counts = np.array([len(row[1]) // (8 * words) for row in rows], np.intp)
-        keys = np.repeat(np.array([row[0] for row in rows], np.int64), counts)
-        self._signs = np.ascontiguousarray(np.hstack([self._signs.reshape(words, len(self._keys)), signs.T]))
-        self._keys = np.concatenate([self._keys, keys])
-        self._build, self._last_number, self._loaded = build, last, self._loaded + len(rows)
+        )
+        keys, blocks, loaded = [self._keys], self._signs.copy(), self._loaded
+        while rows := found.fetchmany(_SECTIONS_A_BLOCK):
+            signs = np.frombuffer(b"".join(row[1] for row in rows), np.uint64).reshape(-1, words).T
+            if blocks and blocks[-1].shape[1] < _SECTIONS_A_BLOCK:
+                signs = np.hstack([blocks.pop(), signs])
+            blocks.append(np.ascontiguousarray(signs))
+            counts = [len(row[1]) // (8 * words) for row in rows]
+            keys.append(np.repeat(np.array([row[0] for row in rows], np.int64), counts))
+            loaded += len(rows)
+        self._keys, self._signs = np.concatenate(keys), blocks
+        self._build, self._last_number, self._loaded = build, last, loaded
+
+
+def _distances(block: _Signs, query: _Signs, strong: _Signs) -> NDArray[np.uint16]:
+    """In how many of the `strong` dimensions each passage's sign differs from the query's."""
+    distances = np.zeros(block.shape[1], np.uint16)
+    for word, signs in enumerate(block):
+        differing = signs ^ query[word]
+        differing &= strong[word]
+        distances += np.bitwise_count(differing)
+    return distances
 
 
 def _unscaled(rows: list[_Row], width: int) -> Vector:

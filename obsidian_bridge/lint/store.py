@@ -15,8 +15,11 @@ from obsidian_bridge.session.context import Context
 _EXAMINING_COST = 500  # examining one page takes about as long as saving this many
 
 
-class VaultFacts(msgspec.Struct):
+class _Stamped(msgspec.Struct):
     stamp: Stamp | None = None
+
+
+class VaultFacts(_Stamped):
     files: list[str] = []  # attachments too
     pages: dict[str, PageFacts] = {}  # by path, in order; only those that are knowledge
 
@@ -34,6 +37,12 @@ def current_facts(ctx: Context) -> VaultFacts:
     if changes.stamp != facts.stamp and _catch_up(ctx, facts, changes):
         file.save(facts)
     return facts
+
+
+def pages_behind(ctx: Context) -> int:
+    """How many pages `current_facts` would examine, at least. It takes far less memory than that does."""
+    saved = CacheFile(ctx, "lint", _Stamped).load() or _Stamped()
+    return len(ctx.catalogue.changes_since(saved.stamp).changed)
 
 
 def _catch_up(ctx: Context, facts: VaultFacts, changes: Changes) -> bool:

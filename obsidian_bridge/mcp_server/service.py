@@ -69,9 +69,7 @@ class Service:
     def _warm_up(self) -> None:
         with suppress(Exception):  # the first call meets the same fault, and reports it
             self.wiki().judge_when_idle()
-            self.wiki().search("warm", max_results=1, corpus="wiki", backend="builtin")
-            # The digest's cache, which a hook has no time to build for a large vault.
-            self.wiki().hook({"hook_event_name": "SessionStart"})
+            self.wiki().warm_up()
         gc.freeze()  # what is loaded by now stays, and scanning it would stall later calls
         gc.set_threshold(20_000)  # or a search is stopped several times to look at what it is still using
 

@@ -13,12 +13,14 @@ from operator import itemgetter
 
 from obsidian_bridge.approval.proposals import count_proposals
 from obsidian_bridge.errors import UsageError
+from obsidian_bridge.index import haste
 from obsidian_bridge.lint.disputes import ClaimKey, Dispute, disputes, open_conflicts
 from obsidian_bridge.lint.facts import ClaimFacts, Held, PageFacts
-from obsidian_bridge.lint.store import VaultFacts, current_facts
+from obsidian_bridge.lint.store import VaultFacts, current_facts, pages_behind
 from obsidian_bridge.lint.vault_view import lookup_key
 from obsidian_bridge.lint.verdicts import current_verdicts
 from obsidian_bridge.pages.claims.validity import has_ended, period_text
+from obsidian_bridge.results.base import Result
 from obsidian_bridge.results.pages import DigestResult
 from obsidian_bridge.session.claim_info import age_in_days, freshness
 from obsidian_bridge.session.context import Context
@@ -79,6 +81,13 @@ def digest(ctx: Context, *, max_chars: int) -> DigestResult:
     ctx.warn_of_unreadable_pages()
     shown = [id_ for section in sections for id_ in section.ids[: section.shown] if id_]
     return DigestResult(text=text and _HEADER + text, truncated=left_out > 0, shown=shown)
+
+
+def prepare_digest(ctx: Context) -> Result:
+    """Builds the cache behind it, unless a hook has the time to catch up by itself."""
+    if pages_behind(ctx) > haste.MOST_PAGES:
+        current_facts(ctx)
+    return Result()
 
 
 def _sections(ctx: Context, most: int) -> list[_Section]:

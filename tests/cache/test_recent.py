@@ -7,7 +7,7 @@ def test_only_what_is_missing_or_outdated_is_read_and_the_oldest_gives_way():
     def get(version, keys):
         def read(missing):
             asked.append("".join(missing))
-            return [(key, f"{key}{version}", 3_000_000) for key in missing if key != "?"]
+            return [(key, f"{key}{version}", 2_500_000) for key in missing if key != "?"]
 
         return list(recent.get(version, keys, read).values())
 

@@ -177,3 +177,13 @@ def test_meeting_a_lock_is_no_failure_to_report(agent, vault, wiki):
     with locked(vault / ".openclaw-wiki/local/dream.lock"):
         assert not command(vault, end, "--capture")
     assert not failure(wiki)
+
+
+def test_warming_up_examines_pages_only_where_a_hook_would_have_no_time(agent, vault, write):
+    facts = vault / ".openclaw-wiki/cache/lint.msgpack"
+    before = facts.read_bytes()
+    for count, is_built in ((5, False), (301, True)):
+        for number in range(count):
+            write(f"note-{number}.md", "A note.")
+        agent.warm_up()
+        assert (facts.read_bytes() != before) == is_built

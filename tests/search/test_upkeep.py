@@ -146,3 +146,11 @@ def test_what_a_server_keeps_in_memory_follows_another_process(vectors, vault, p
             expected = other.search("vehicle", explain=True).results
         assert server.search("vehicle", explain=True).results == expected
         assert expected[0].snippet == "A truck"
+
+
+def test_signs_that_were_loaded_bit_by_bit_find_the_same(vectors, vault, pages, monkeypatch):
+    with Wiki(vault, watch=True) as server, monkeypatch.context() as small:
+        small.setattr("obsidian_bridge.index.vectors._SECTIONS_A_BLOCK", 4)
+        for number, count in enumerate((1, 2, 300, 1)):
+            pages(**{f"n{number}x{each}": "A kitten" for each in range(count)}, **{f"n{number}": "A car"})
+            assert names(server, "vehicle") == [f"n{each}" for each in range(number + 1)]
