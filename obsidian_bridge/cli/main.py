@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from obsidian_bridge.cli.hook import HookCall
+from obsidian_bridge.cli.plain_sync import read_plain_sync
 from obsidian_bridge.cli.session import Session, show_error
 from obsidian_bridge.errors import UsageError, WikiError, as_wiki_error
 
@@ -29,16 +30,35 @@ def main() -> None:
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command, and return its exit status."""
+    plain_sync = read_plain_sync(arguments)
+    session = plain_sync or Session()
+    try:
+        with session.running():
+            return _sync() if plain_sync else _parse_and_run(arguments)
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        if os.environ.get("OBSIDIAN_BRIDGE_DEBUG") and not isinstance(error, WikiError):
+            raise
+        return _report(as_wiki_error(error), session.json)
+
+
+def _sync() -> int:
+    from obsidian_bridge.cli.commands.sync import sync_command
+
+    sync_command()
+    return 0
+
+
+def _parse_and_run(arguments: Sequence[str]) -> int:
     from typer import Abort, TyperException
 
     from obsidian_bridge.cli.app import app
 
     # Looked for here too, as a mistake in the arguments can stop them from being parsed.
     options = list(arguments)[: arguments.index("--") if "--" in arguments else None]
-    session = Session()
     try:
-        with session.running():
-            status = app.main(list(arguments), app.name, standalone_mode=False)
+        status = app.main(list(arguments), app.name, standalone_mode=False)
     except TyperException as error:
         context = getattr(error, "ctx", None)
         command = context.command_path if context else app.name
@@ -47,10 +67,6 @@ def run(arguments: Sequence[str]) -> int:
         )
     except Abort:
         return 130
-    except Exception as error:
-        if os.environ.get("OBSIDIAN_BRIDGE_DEBUG") and not isinstance(error, WikiError):
-            raise
-        return _report(as_wiki_error(error), session.json)
     return status if isinstance(status, int) else 0
 
 

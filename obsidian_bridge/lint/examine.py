@@ -7,7 +7,16 @@ from contextlib import suppress
 from typing import Any
 
 from obsidian_bridge.errors import UsageError
-from obsidian_bridge.lint.facts import LOW_CONFIDENCE, ClaimFacts, Finding, PageFacts, Provenance, mappings
+from obsidian_bridge.lint.facts import (
+    LOW_CONFIDENCE,
+    ClaimFacts,
+    Finding,
+    PageFacts,
+    Provenance,
+    is_anchored,
+    mappings,
+    outline_of,
+)
 from obsidian_bridge.lint.links import link_findings, offered_mend
 from obsidian_bridge.lint.prose import holds_quote, prose_checksum
 from obsidian_bridge.lint.vault_view import VaultView
@@ -41,7 +50,7 @@ def examine(page: Page, around: VaultView) -> PageFacts:
         aliases=page.aliases,
         tags=page.tags if claims else (),
         confidence=page.confidence,
-        anchored=page.claims_block in ("agrees", "differs"),
+        anchored=is_anchored(page),
         claims=claims,
         questions=page.questions,
         contradictions=page.contradictions,
@@ -52,6 +61,7 @@ def examine(page: Page, around: VaultView) -> PageFacts:
         prose=prose_checksum(page.text),
         revised=_revised(page),
         stale_after=_stale_after(page),
+        outline=outline_of(page),
     )
 
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from typing import Any, Literal, NamedTuple
+from zlib import crc32
 
 import msgspec
 
 from obsidian_bridge.pages.claims.validity import period_text
-from obsidian_bridge.pages.model import Note, fold_key
+from obsidian_bridge.pages.model import Note, Page, fold_key
 from obsidian_bridge.pages.names import claim_anchor
 from obsidian_bridge.results.claims import Status
 
@@ -71,10 +72,10 @@ class PageFacts(msgspec.Struct, array_like=True, gc=False):
     prose: int  # a checksum of the text that a claim could cite
     revised: str | None  # the date on which a source says that it was changed
     stale_after: tuple[str, int] | None  # the day from which it says that it is stale, and that line
+    outline: int
 
     def block_of(self, claim_id: str | None) -> str:
-        """The fragment of a link that leads to the claim; empty where only the page can be linked."""
-        return f"^{claim_anchor(claim_id)}" if claim_id and self.anchored else ""
+        return claim_fragment(claim_id, self.anchored)
 
 
 class Held(NamedTuple):
@@ -86,6 +87,24 @@ class Held(NamedTuple):
     @property
     def key(self) -> tuple[str, str]:
         return self.page.path, self.claim.id
+
+
+def claim_fragment(claim_id: str | None, anchored: bool) -> str:
+    """The fragment of a link that leads to the claim; empty where only the page can be linked."""
+    return f"^{claim_anchor(claim_id)}" if claim_id and anchored else ""
+
+
+def is_anchored(page: Page) -> bool:
+    return page.claims_block in ("agrees", "differs")
+
+
+def outline_of(page: Page) -> int:
+    """A checksum of all that the dashboards take from the page, which is no prose, link or line number."""
+    claims = [(claim.id, claim.values(), claim.extra) for claim in page.claims]
+    notes = [[note.text for note in each] for each in (page.questions, page.contradictions)]
+    return crc32(
+        msgspec.json.encode((page.id, page.title, page.fields, page.tags, page.claims_block, claims, notes))
+    )
 
 
 def mappings(value: object) -> list[dict[str, Any]]:

@@ -7,20 +7,31 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from zlib import crc32
 
+import msgspec
+
 from obsidian_bridge.errors import UsageError
+from obsidian_bridge.index.catalogue import Stamp
 from obsidian_bridge.lint.cache import code_checksum
 from obsidian_bridge.lint.dismissals import dismissed_paths
 from obsidian_bridge.lint.dispute_records import record_paths
 from obsidian_bridge.lint.verdicts import verdicts_version
+from obsidian_bridge.reports.outlines import is_only_prose, outlines_version, save_outlines
 from obsidian_bridge.results.lint import DashboardResult
 from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.atomic import write_atomic
 
 if TYPE_CHECKING:
-    from obsidian_bridge.index.catalogue import Stamp
     from obsidian_bridge.reports.health import Health
 
-_STATE_KEY = "dashboards"
+_STATE_KEY = "dashboards-shown"
+
+
+class _Shown(msgspec.Struct):
+    """What the dashboards were last made from."""
+
+    stamp: Stamp | None
+    head: str | None
+    basis: str
 
 
 def dashboard(ctx: Context, *, html: Path | None) -> DashboardResult:
@@ -62,33 +73,43 @@ def refresh_dashboards(
     """
     if not _keeps_dashboards(ctx):
         return None
-    inputs = _inputs(ctx)
+    inputs, head = _inputs(ctx), ctx.repo.head() if ctx.repo.exists else None
 
-    def state(stamp: Stamp | None) -> str:
-        return ascii((stamp, inputs, verdicts_version(ctx)))
+    def basis() -> str:
+        return ascii((inputs, verdicts_version(ctx), outlines_version(ctx)))
 
-    if ctx.catalogue.recall(_STATE_KEY) == state(ctx.catalogue.stamp):
+    shown = msgspec.json.decode(ctx.catalogue.recall(_STATE_KEY) or b"null", type=_Shown | None)
+    since = shown.stamp if shown and shown.basis == basis() else None
+    if shown and (since, shown.head) == (ctx.catalogue.stamp, head):
         return None
 
-    from obsidian_bridge.reports.dashboards import all_dashboards
     from obsidian_bridge.reports.files import (
         commit_reports,
         tracks_a_report,
         warn_of_reports_left,
         write_reports,
     )
-    from obsidian_bridge.reports.health import Health
+    from obsidian_bridge.reports.recent import recent_dashboard
 
     if commit and not tracks_a_report(ctx):
         return None
-    health = health or Health(ctx, quick=quick)
-    blocks = all_dashboards(ctx, health)
+    facts = None
+    if since and is_only_prose(ctx, changes := ctx.catalogue.changes_since(since)):
+        blocks, read_at = recent_dashboard(ctx), changes.stamp
+    else:
+        from obsidian_bridge.reports.dashboards import all_dashboards
+        from obsidian_bridge.reports.health import Health
+
+        health = health or Health(ctx, quick=quick)
+        blocks, facts = all_dashboards(ctx, health), health.facts
     written = write_reports(ctx, blocks)
     made = commit_reports(ctx, written) if commit and written.tracked else None
     warn_of_reports_left(ctx, written)
     if len(written.current) + len(written.own_notes) >= len(blocks):
-        reached = _reached(ctx, health, written.changed)
-        ctx.catalogue.remember(_STATE_KEY, state(reached))
+        if facts:
+            save_outlines(ctx, facts, written.changed)
+        reached = _reached(ctx, facts.stamp if facts else read_at, written.changed)
+        ctx.catalogue.remember(_STATE_KEY, msgspec.json.encode(_Shown(reached, head, basis())))
     return made
 
 
@@ -102,16 +123,15 @@ def _keeps_dashboards(ctx: Context) -> bool:
 
 
 def _inputs(ctx: Context) -> str:
-    """All that the dashboards depend on besides the files in the catalogue."""
-    head = ctx.repo.head() if ctx.repo.exists else None
+    """All that the dashboards depend on besides the files in the catalogue and the last commit."""
     rulings = crc32(ascii(sorted(dismissed_paths(ctx.vault) | record_paths(ctx.vault))).encode())
     settings = (ctx.settings.lint, ctx.settings.vault.render_mode)
-    return ascii((ctx.today(), head, rulings, settings, code_checksum()))
+    return ascii((ctx.today(), rulings, settings, code_checksum()))
 
 
-def _reached(ctx: Context, health: Health, own_writes: list[str]) -> Stamp | None:
+def _reached(ctx: Context, read_at: Stamp | None, own_writes: list[str]) -> Stamp | None:
     """The catalogue's stamp, if nothing but our own reports has changed since the pages were read."""
-    changes = ctx.catalogue.changes_since(health.facts.stamp)
+    changes = ctx.catalogue.changes_since(read_at)
     is_level = not changes.from_scratch and not changes.removed and set(changes.changed) <= set(own_writes)
     return changes.stamp if is_level else None
 

@@ -69,7 +69,7 @@ def _known_codes(given: Sequence[str], present: Collection[str]) -> set[str]:
 def _write_report(ctx: Context, facts: VaultFacts, issues: list[Issue], waiting: int) -> str | None:
     if may_write_reports(ctx):
         with ctx.optional("The report was not written"):
-            links = Links(facts, ctx.settings.vault.render_mode)
+            links = Links(facts.pages, ctx.settings.vault.render_mode)
             written = write_reports(ctx, {"lint": lint_report(issues, links, waiting)})
             warn_of_reports_left(ctx, written)
             return next(iter(written.current), None)

@@ -13,8 +13,8 @@ from obsidian_bridge.errors import WikiError, as_wiki_error
 from obsidian_bridge.git.remote import Remote, Upstream, find_upstream
 from obsidian_bridge.git.repo import DETACHED, DETACHED_HINT
 from obsidian_bridge.git.sync_state import save_sync_state
+from obsidian_bridge.lint.dispute_records import record_paths
 from obsidian_bridge.lint.news import new_contradictions
-from obsidian_bridge.operations.apply.settling import settle_after_edits
 from obsidian_bridge.operations.compile import compile_vault
 from obsidian_bridge.operations.dashboard import refresh_dashboards
 from obsidian_bridge.results.sync import Commit, SyncResult
@@ -41,8 +41,7 @@ def sync(ctx: Context, *, allow: Sequence[str] = (), restore: bool = False) -> S
             with writing(ctx):
                 result.restored = held.restore(ctx)
         with ctx.optional("Disputes that have lost a side were not settled"):
-            if commit := settle_after_edits(ctx, edited=result.committed):
-                _note(ctx, result, [commit])
+            _settle_disputes(ctx, result)
         if ctx.settings.vault_mode == "bridge":
             _mirror_memory(ctx, result)
         if upstream:
@@ -66,6 +65,14 @@ def sync(ctx: Context, *, allow: Sequence[str] = (), restore: bool = False) -> S
     with ctx.optional("New contradictions are not listed"):
         result.contradictions = new_contradictions(ctx)
     return result
+
+
+def _settle_disputes(ctx: Context, result: SyncResult) -> None:
+    if record_paths(ctx.vault) or ctx.catalogue.paths_with_status("contested"):  # or spare loading the ops
+        from obsidian_bridge.operations.apply.settling import settle_after_edits
+
+        if commit := settle_after_edits(ctx, edited=result.committed):
+            _note(ctx, result, [commit])
 
 
 def _mirror_memory(ctx: Context, result: SyncResult) -> None:

@@ -8,7 +8,7 @@ from obsidian_bridge.reports.directory import directories
 from obsidian_bridge.reports.files import current_reports, report_path
 from obsidian_bridge.reports.health import PROVENANCE_LABELS, Health
 from obsidian_bridge.reports.markdown import MOST_ROWS, NOTHING, Links, and_more, fill, percent, plain, table
-from obsidian_bridge.reports.recent import RecentChange, recent_changes
+from obsidian_bridge.reports.recent import recent_dashboard
 from obsidian_bridge.results.lint import AgeBand, Area
 from obsidian_bridge.session.context import Context
 
@@ -19,14 +19,14 @@ _BAND_COLOURS = ("#3f9d78", "#a5d6b9", "#f2b263", "#e08a3c", "#d1603d", "#b23a3a
 
 def all_dashboards(ctx: Context, health: Health) -> dict[str, str]:
     """By stem."""
-    links, present = Links(health.facts, ctx.settings.vault.render_mode), current_reports(ctx)
+    links, present = Links(health.facts.pages, ctx.settings.vault.render_mode), current_reports(ctx)
     return {
         "staleness": _staleness(health, links),
         "contradictions": _contradictions(health, links),
         "open-questions": _open_questions(health, links),
         "low-confidence": _low_confidence(health, links),
         "provenance-coverage": _provenance(health, links),
-        "recent-changes": _recent_changes(recent_changes(ctx, health.facts), links),
+        **recent_dashboard(ctx),
         **directories(health.facts.pages, links, present),
         # Lint is too slow for every sync, but the home page links to its report.
         **({} if ctx.vault.file(report_path("lint")).exists() else {"lint": fill("lint-not-run")}),
@@ -136,16 +136,3 @@ def _provenance(health: Health, links: Links) -> str:
         gaps=table(("Claim", "Page", "Cites"), health.unsourced, gap),
         cited=table(("Source", "Claims"), health.most_cited(), lambda row: (links.source(row[0]), row[1])),
     )
-
-
-def _recent_changes(recent: list[RecentChange], links: Links) -> str:
-    def cells(change: RecentChange) -> tuple[str, ...]:
-        places = ", ".join(links.page(page, claim_id) for page, claim_id in change.places)
-        more = (
-            f" and {change.pages - len(change.places):,} more"
-            if 0 < len(change.places) < change.pages
-            else ""
-        )
-        return change.date, plain(change.actor, 60), plain(change.subject), places + more
-
-    return fill("recent-changes", changes=table(("Date", "Who", "Change", "Pages"), recent, cells))

@@ -7,6 +7,7 @@ from urllib.parse import quote
 import jinja2
 
 from obsidian_bridge.lint.facts import PageFacts
+from obsidian_bridge.pages.model import Page
 from obsidian_bridge.reports.health import PROVENANCE_LABELS, Health
 from obsidian_bridge.reports.recent import recent_changes
 from obsidian_bridge.session.context import Context
@@ -17,10 +18,9 @@ def html_page(ctx: Context, health: Health) -> str:
     name = ctx.settings.obsidian.vault_name or ctx.vault.root.name
     opener = f"obsidian://open?vault={quote(name, safe='', errors='replace')}&file="
 
-    def link(page: PageFacts, claim_id: str | None = None) -> str:
-        return opener + quote(
-            f"{page.path}#{block}" if (block := page.block_of(claim_id)) else page.path, safe=""
-        )
+    def link(page: PageFacts | Page, claim_id: str | None = None) -> str:
+        block = (known := health.facts.pages.get(page.path)) and known.block_of(claim_id)
+        return opener + quote(f"{page.path}#{block}" if block else page.path, safe="")
 
     loader = jinja2.FileSystemLoader(asset_dir("templates") / "reports")
     jinja = jinja2.Environment(
@@ -32,7 +32,7 @@ def html_page(ctx: Context, health: Health) -> str:
         name=name,
         today=ctx.today(),
         health=health,
-        recent=recent_changes(ctx, health.facts),
+        recent=recent_changes(ctx),
         provenance_labels=PROVENANCE_LABELS,
         link=link,
         listing=_listing(health, opener),

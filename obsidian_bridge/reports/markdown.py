@@ -8,7 +8,6 @@ from string import Template
 from typing import TypeVar
 
 from obsidian_bridge.lint.facts import Held, PageFacts
-from obsidian_bridge.lint.store import VaultFacts
 from obsidian_bridge.pages.model import RenderMode
 from obsidian_bridge.pages.resolve import format_link
 from obsidian_bridge.text.excerpts import excerpt
@@ -68,8 +67,8 @@ def _cell(value: str | int) -> str:
 class Links:
     """Links from a page in `reports/`."""
 
-    def __init__(self, facts: VaultFacts, render_mode: RenderMode) -> None:
-        self._pages = facts.pages
+    def __init__(self, pages: dict[str, PageFacts], render_mode: RenderMode) -> None:
+        self._pages = pages
         self._render_mode = render_mode
 
     def file(self, path: str, label: str | None = None, fragment: str = "") -> str:

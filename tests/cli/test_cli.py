@@ -75,5 +75,16 @@ def test_a_keyword_search_loads_nothing_heavy(vault, kiln):
     assert {"git", "rich", "httpx", "mcp", "markdown_it", "model2vec", "jinja2"}.isdisjoint(loaded)
 
 
+def test_an_idle_sync_loads_nothing_heavy(vault, kiln, wiki):
+    wiki.sync()
+    script = "import sys; from obsidian_bridge.cli.main import run; run(sys.argv[1:]); print(*sys.modules)"
+    command = [sys.executable, "-c", script, "--vault", vault, "sync", "--json"]
+    reply, loaded = subprocess.run(
+        command, capture_output=True, encoding="utf-8", check=True
+    ).stdout.splitlines()
+    assert '"committed": false' in reply
+    assert {"pydantic", "numpy", "rich", "obsidian_bridge.ops"}.isdisjoint(loaded.split())
+
+
 def test_status_and_doctor_say_that_search_without_a_model_is_by_keyword(cli):
     assert "by keyword only" in cli("status").out and "by keyword only" in cli("doctor").out

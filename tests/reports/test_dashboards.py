@@ -67,6 +67,34 @@ def test_nothing_is_read_when_nothing_changed(kiln, wiki, monkeypatch):
     assert wiki.sync().warnings == wiki.compile().warnings == []
 
 
+def test_an_edit_of_prose_renews_only_the_recent_changes(kiln, wiki, vault, report, monkeypatch):
+    wiki.sync()
+    monkeypatch.setattr(health, "current_facts", lambda _: pytest.fail("the pages were read"))
+    file = vault / "entities/Kiln.md"
+    for _ in range(2):
+        file.write_bytes(file.read_bytes().replace(b"\n## Claims", b"\nMore words.\n\n## Claims"))
+        assert wiki.sync().warnings == []
+    assert report("recent-changes").count("Edit Kiln") == 2
+
+
+def test_dashboards_after_each_kind_of_edit_equal_those_from_no_cache(wiki, vault, write):
+    def reports():
+        wiki.sync()
+        return {file.name: file.read_bytes() for file in (vault / "reports").glob("*.md")}
+
+    claim = "{id: a, claim: It is hot., source: scan.pdf, confidence: 0.2, updated: 2020-01-01}"
+    file = write("entities/Kiln.md", f"---\nclaims:\n  - {claim}\n---\n\n# Kiln\n\nWords.\n")
+    before = reports()
+    for old, new in (b"Words", b"#clay"), (b"# Kiln", b"# Oven"), (b"claims:", b"questions: [Why?]\nclaims:"):
+        file.write_bytes(file.read_bytes().replace(old, new, 1))
+        kept = reports()
+        (vault / ".openclaw-wiki/cache/outlines.msgpack").unlink()
+        assert reports() == kept != before
+        before = kept
+    write("scan.pdf", "An attachment.")
+    assert reports()["provenance-coverage.md"] != before["provenance-coverage.md"]
+
+
 def test_reports_follow_the_date_the_settings_and_their_own_loss(
     kiln, wiki, vault, report, settings, monkeypatch
 ):
