@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from obsidian_bridge.changes.case_renames import commit_case_renames
 from obsidian_bridge.changes.first_blocks import first_blocks
@@ -34,8 +35,13 @@ _ATTEMPTS = 3
 _BATCH_PAGES = 5000
 
 
-def record_edits(ctx: Context, allow: Collection[str] = ()) -> list[str]:
-    """Reconcile every claims block and commit all that the gate lets through. Returns the commits."""
+class Recorded(NamedTuple):
+    commits: list[str]
+    gate: Gate  # as it was before them
+
+
+def record_edits(ctx: Context, allow: Collection[str] = ()) -> Recorded:
+    """Reconcile every claims block and commit all that the gate lets through."""
     with writing(ctx):
         require_no_merge(ctx)
         ctx.repo.exclude(ctx.catalogue.generated_paths())
@@ -54,7 +60,7 @@ def record_edits(ctx: Context, allow: Collection[str] = ()) -> list[str]:
                 ctx.refresh()
                 if not attempts_left:
                     raise
-        return commits
+        return Recorded(commits, gate)
 
 
 def mend_outdated(ctx: Context, dirty: Collection[str]) -> bool:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from obsidian_bridge.cli.hook import HookCall
-from obsidian_bridge.cli.plain_sync import read_plain_sync
+from obsidian_bridge.cli.plain_sync import read_plain_sync, run_plain_sync
 from obsidian_bridge.cli.session import Session, show_error
 from obsidian_bridge.errors import UsageError, WikiError, as_wiki_error
 
@@ -34,20 +34,13 @@ def run(arguments: Sequence[str]) -> int:
     session = plain_sync or Session()
     try:
         with session.running():
-            return _sync() if plain_sync else _parse_and_run(arguments)
+            return run_plain_sync() if plain_sync else _parse_and_run(arguments)
     except KeyboardInterrupt:
         return 130
     except Exception as error:
         if os.environ.get("OBSIDIAN_BRIDGE_DEBUG") and not isinstance(error, WikiError):
             raise
         return _report(as_wiki_error(error), session.json)
-
-
-def _sync() -> int:
-    from obsidian_bridge.cli.commands.sync import sync_command
-
-    sync_command()
-    return 0
 
 
 def _parse_and_run(arguments: Sequence[str]) -> int:

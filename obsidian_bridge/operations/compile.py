@@ -7,10 +7,11 @@ from obsidian_bridge.results.lint import CompileResult
 from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.atomic import remove_abandoned
 
+_RULINGS_KEY = "rulings-read"
+
 
 def compile_vault(ctx: Context, *, quick: bool = True) -> CompileResult:
     """`quick` is for when this is a step of another command: it leaves the backlog of claims uncompared."""
-    from obsidian_bridge.approval.ledger import current_ledger
     from obsidian_bridge.conflicts.neighbours import file_claims
     from obsidian_bridge.lint.verdicts import current_verdicts
     from obsidian_bridge.operations.dashboard import refresh_dashboards
@@ -27,7 +28,7 @@ def compile_vault(ctx: Context, *, quick: bool = True) -> CompileResult:
         update_search_index(ctx)
     if ctx.settings.agents.approval != "none" and ctx.repo.exists:
         with ctx.optional("The owner's rulings were not read, and an agent's next write will read them"):
-            current_ledger(ctx)
+            _read_rulings(ctx)
     for folder in (ctx.index.cache_dir, ctx.vault.root / "reports"):  # these are written without a journal
         if not folder.is_symlink():
             remove_abandoned(folder)
@@ -37,3 +38,13 @@ def compile_vault(ctx: Context, *, quick: bool = True) -> CompileResult:
         claims=sum(ctx.catalogue.claim_counts().values()),
         claims_file=str(write_claims_file(ctx.index)),
     )
+
+
+def _read_rulings(ctx: Context) -> None:
+    """Commits that changed no claim are quickly read, so they are left to an agent's next write."""
+    claims = ctx.catalogue.recall("claims-generation") or 0
+    if ctx.catalogue.recall(_RULINGS_KEY) != claims:
+        from obsidian_bridge.approval.ledger import current_ledger
+
+        current_ledger(ctx)
+        ctx.catalogue.remember(_RULINGS_KEY, claims)

@@ -36,7 +36,8 @@ def sync(ctx: Context, *, allow: Sequence[str] = (), restore: bool = False) -> S
     result = SyncResult(has_remote=upstream is not None)
     failure = None
     try:
-        _note(ctx, result, record_edits(ctx, allowed))
+        commits, gate = record_edits(ctx, allowed)
+        _note(ctx, result, commits)
         if restore:
             with writing(ctx):
                 result.restored = held.restore(ctx)
@@ -61,7 +62,8 @@ def sync(ctx: Context, *, allow: Sequence[str] = (), restore: bool = False) -> S
     if failure:
         raise failure
     result.pages, result.claims = compiled.pages, compiled.claims
-    result.held = held.report(ctx)
+    # A second look at every file could only find what was saved meanwhile, which is the next sync's.
+    result.held = held.report(ctx, None if gate.held or result.pulled else gate)
     with ctx.optional("New contradictions are not listed"):
         result.contradictions = new_contradictions(ctx)
     return result
@@ -114,7 +116,7 @@ def _exchange(ctx: Context, upstream: Upstream, result: SyncResult) -> None:
                 if _one_round(ctx, remote, result):
                     return
             except FileChangedError:  # the person is typing in a page that the remote changed too
-                _note(ctx, result, record_edits(ctx))
+                _note(ctx, result, record_edits(ctx).commits)
             except WikiError as error:
                 error.hint = f"Your work is safe on this device. {error.hint}"
                 raise
@@ -128,13 +130,15 @@ def _one_round(ctx: Context, remote: Remote, result: SyncResult) -> bool:
         from obsidian_bridge.changes.pull import pull
 
         with writing(ctx):
-            _note(ctx, result, record_edits(ctx))
+            _note(ctx, result, record_edits(ctx).commits)
             pulled = pull(ctx, theirs, remote.upstream.tracking.removeprefix("refs/remotes/"))
             result.pulled |= pulled.changed
             result.conflicts += pulled.conflicts
             ctx.reload_settings()
             ctx.refresh()
-            _note(ctx, result, record_edits(ctx))  # a block that plain Git committed is reconciled here
+            _note(
+                ctx, result, record_edits(ctx).commits
+            )  # a block that plain Git committed is reconciled here
     ours = ctx.repo.head()
     if ours is None or ours == theirs:
         return True

@@ -61,7 +61,7 @@ def _walk_through(tour: _Tour, vault: Vault, wiki: Wiki) -> None:
     from obsidian_bridge.cli.commands.apply import render_apply
     from obsidian_bridge.cli.commands.lint import show_lint
     from obsidian_bridge.cli.commands.search import render_results
-    from obsidian_bridge.cli.commands.sync import render_sync
+    from obsidian_bridge.cli.plain_sync import render_sync
     from obsidian_bridge.operations import demo
 
     tour.say(f"A copy of the sample vault, a shop's platform notes, is in {vault.root}.")
@@ -93,7 +93,7 @@ def _walk_through(tour: _Tour, vault: Vault, wiki: Wiki) -> None:
 def _tell_the_story(tour: _Tour, vault: Vault, wiki: Wiki, agent: Wiki) -> None:
     from obsidian_bridge.cli.commands.apply import render_apply
     from obsidian_bridge.cli.commands.search import render_results
-    from obsidian_bridge.cli.commands.sync import render_sync
+    from obsidian_bridge.cli.plain_sync import render_sync
     from obsidian_bridge.operations import demo
 
     def as_agent(op: ops.Op, *arguments: str) -> ApplyResult:

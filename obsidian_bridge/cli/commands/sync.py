@@ -11,15 +11,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, echo
 
+from obsidian_bridge.cli.plain_sync import render_sync
 from obsidian_bridge.cli.session import open_wiki, session, show, show_error
 from obsidian_bridge.errors import UsageError, WikiError
 
 if TYPE_CHECKING:
-    from rich.console import Console
-
     from obsidian_bridge.results.sync import SyncResult
-
-_MOST_CONTRADICTIONS = 5
 
 
 def sync_command(
@@ -85,23 +82,3 @@ def keep_syncing(stop: threading.Event) -> None:
             show(outcome, render_sync)
 
     open_wiki(watch=True).watch(report, stop)
-
-
-def render_sync(out: Console, result: SyncResult) -> None:
-    for commit in result.commits:
-        out.print(f"{commit.commit[:7]} {commit.subject}", soft_wrap=True)
-    for conflict in result.conflicts:
-        out.print(
-            f"Conflict: {conflict.path}:{conflict.line} {conflict.message}", style="yellow", soft_wrap=True
-        )
-    for pair in result.contradictions[:_MOST_CONTRADICTIONS]:
-        line = f"Contradiction: {pair.a_path}#{pair.a} and {pair.b_path}#{pair.b}: {pair.reason}"
-        out.print(line, style="yellow", soft_wrap=True)
-    if count := len(result.contradictions):
-        out.print(f"New contradictions: {count:,}. Run `obsidian-bridge review`.", style="yellow")
-    if result.restored:
-        out.print(f"Files restored from Git: {len(result.restored)}.")
-    done = [name for name in ("committed", "pulled", "pushed") if getattr(result, name)]
-    summary = ", ".join(done).capitalize() or ("Nothing to commit" if result.held else "Up to date")
-    summary += f". Held back: {len(result.held)}" if result.held else ""
-    out.print(f"{summary}. Pages: {result.pages}. Claims: {result.claims}.", style="green")
