@@ -128,9 +128,7 @@ def _opponents(ctx: Context, claim: Claim, near: list[Neighbour]) -> list[tuple[
 def _equal_ids(ctx: Context) -> Iterator[tuple[LiveClaim, LiveClaim, Opinion]]:
     """Holds each claim against the first that has its id."""
     firsts: dict[str, tuple[LiveClaim, Claim]] = {}
-    shared = "SELECT anchor FROM claims GROUP BY 1 HAVING count(*) > 1"
-    paths = ctx.catalogue.column(f"SELECT DISTINCT path FROM claims WHERE anchor IN ({shared}) ORDER BY 1")
-    for page in ctx.catalogue.pages(paths):
+    for page in ctx.catalogue.pages(ctx.catalogue.paths_sharing_claim_ids()):
         for claim in filter(is_live, page.claims if page.is_knowledge else ()):
             live = LiveClaim(page.path, claim.id, page.title, claim.text)
             first, held = firsts.setdefault(claim.id, (live, claim))

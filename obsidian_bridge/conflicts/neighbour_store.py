@@ -111,10 +111,6 @@ def wording_key(claim: LiveClaim) -> int:
     return _hash(_NUMBER.sub("", f"={claim.title} {claim.text}".casefold()))
 
 
-def generation_of(catalogue: Catalogue, path: str) -> int:
-    return int(catalogue.value("SELECT generation FROM pages WHERE path = ?", path) or 0)
-
-
 def token_key(token: int) -> int:
     """Words and tokens are counted in one table."""
     return -1 - token
@@ -247,7 +243,7 @@ class NeighbourStore(Database):
                 query = "SELECT number, id, title, text, frame FROM claims WHERE path = ?"
                 rows = self.db.execute(query, (path,))
                 before = {_Filing(LiveClaim(path, *row[1:4]), row[4]): row[0] for row in rows}
-                generation = generation_of(catalogue, path) if now else 0
+                generation = catalogue.generation_of(path) if now else 0
                 new |= {filing: (day, generation) for filing, day in now.items() if filing not in before}
                 gone += [number for filing, number in before.items() if filing not in now]
                 if len(new) >= _BATCH:

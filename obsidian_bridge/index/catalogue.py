@@ -79,6 +79,11 @@ class Catalogue(Tables):
     def stamp(self) -> Stamp:
         return Stamp(self.recall("epoch"), self.recall("generation"))
 
+    @property
+    def claims_stamp(self) -> Stamp:
+        """That of the last change to any claim."""
+        return Stamp(self.recall("epoch"), self.recall("claims-generation") or 0)
+
     def changes_since(self, reached: Stamp | None) -> Changes:
         """Hidden and generated pages included. The stamp is read first, so a change is never missed."""
         now = self.stamp
@@ -118,6 +123,10 @@ class Catalogue(Tables):
     def revision(self, path: str) -> str | None:
         revision: str | None = self.value("SELECT revision FROM pages WHERE path = ?", path)
         return revision
+
+    def generation_of(self, path: str) -> int:
+        """In which the page last changed; 0 if there is none."""
+        return int(self.value("SELECT generation FROM pages WHERE path = ?", path) or 0)
 
     def page_counts(self) -> dict[str, int]:
         """Pages by kind, of those that are knowledge."""
@@ -162,6 +171,10 @@ class Catalogue(Tables):
         anchor = claim_anchor(claim_id)
         paths = self._visible("SELECT DISTINCT path FROM claims WHERE anchor = ?", anchor)
         return paths or self._visible("SELECT path FROM claims_aside WHERE anchor = ?", anchor)
+
+    def paths_sharing_claim_ids(self) -> list[str]:
+        shared = "SELECT anchor FROM claims GROUP BY 1 HAVING count(*) > 1"
+        return self._visible(f"SELECT DISTINCT path FROM claims WHERE anchor IN ({shared}) ORDER BY 1")
 
     def paths_with_status(self, status: str, since: str = "") -> list[str]:
         """Pages that have a claim of this status; with `since`, one dated that day or later."""

@@ -103,7 +103,7 @@ class Tables(Database):
 
     def remove_file(self, path: str, generation: int) -> bool:
         """Whether it was there."""
-        self._note_claim_changes(path, [])
+        self._note_claim_changes(path, [], generation)
         if self._forget_page(path):
             self.db.execute("INSERT OR REPLACE INTO removed VALUES (?, ?)", (path, generation))
         return self.db.execute("DELETE FROM files WHERE path = ?", (path,)).rowcount > 0
@@ -112,7 +112,7 @@ class Tables(Database):
         path, run = page.path, self.db.execute
         claims = () if page.aside else page.claims
         lines = [_claim_line(page, claim) for claim in claims]
-        self._note_claim_changes(path, lines)
+        self._note_claim_changes(path, lines, generation)
         if not self._forget_page(path):
             run("DELETE FROM removed WHERE path = ?", (path,))
         data = msgspec.json.encode(replace(page, text=""))
@@ -153,16 +153,19 @@ class Tables(Database):
         self.db.executemany("UPDATE pages SET revision = '' WHERE path = ?", rows)
         self.db.executemany(f"UPDATE files SET signature = {UNSETTLED} WHERE path = ?", rows)
 
-    def _note_claim_changes(self, path: str, lines: list[bytes]) -> None:
+    def _note_claim_changes(self, path: str, lines: list[bytes], generation: int) -> None:
         """Add to what `claims.jsonl` lacks, as in a diff. With no such record, it is written anew."""
+        old, new = Counter(self.column("SELECT line FROM claims WHERE path = ?", path)), Counter(lines)
+        if old == new:
+            return
+        self.remember("claims-generation", generation)
         if (changes := self.recall("claim-changes")) is None:
             return
-        old, new = Counter(self.column("SELECT line FROM claims WHERE path = ?", path)), Counter(lines)
         changes += b"".join(b"-%b\n" % line for line in (old - new).elements())
         changes += b"".join(b"+%b\n" % line for line in (new - old).elements())
         if len(changes) > _MOST_CHANGE_BYTES:
             self.db.execute("DELETE FROM meta WHERE key = 'claim-changes'")
-        elif old != new:
+        else:
             self.remember("claim-changes", changes)
 
     def _forget_page(self, path: str) -> bool:

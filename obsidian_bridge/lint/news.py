@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from obsidian_bridge.conflicts.neighbour_store import generation_of
 from obsidian_bridge.lint.cache import CacheFile
 from obsidian_bridge.lint.verdicts import Side, Verdict, Verdicts, saved_verdicts
 from obsidian_bridge.results.lint import ClaimPair
@@ -18,7 +17,7 @@ def new_contradictions(ctx: Context) -> list[ClaimPair]:
     pairs = _unsettled(ctx, [verdict for sides, verdict in found.items() if sides not in told])
     file.save(set(found))
     return sorted(
-        pairs, key=lambda p: -max(generation_of(ctx.catalogue, path) for path in (p.a_path, p.b_path))
+        pairs, key=lambda p: -max(ctx.catalogue.generation_of(path) for path in (p.a_path, p.b_path))
     )
 
 

@@ -57,8 +57,8 @@ def current_verdicts(ctx: Context, effort: Effort) -> Verdicts:
 
     from obsidian_bridge.conflicts.docket import compare_claims
 
-    catalogue, dismissed = ctx.catalogue, dismissed_paths(ctx.vault)
-    claims = catalogue.stamp.epoch, catalogue.recall("claims-generation")  # ids and statuses count too
+    claims = ctx.catalogue.claims_stamp  # a status decides whether two claims of one id conflict
+    dismissed = dismissed_paths(ctx.vault)
     backlog = effort.claims if isinstance(effort, Budget) else math.inf if effort == "all" else 0
     compared = compare_claims(ctx, backlog)
     rulings = sorted(dismissed | record_paths(ctx.vault))

@@ -42,7 +42,7 @@ def compile_vault(ctx: Context, *, quick: bool = True) -> CompileResult:
 
 def _read_rulings(ctx: Context) -> None:
     """Commits that changed no claim are quickly read, so they are left to an agent's next write."""
-    claims = ctx.catalogue.recall("claims-generation") or 0
+    claims = ctx.catalogue.claims_stamp.generation
     if ctx.catalogue.recall(_RULINGS_KEY) != claims:
         from obsidian_bridge.approval.ledger import current_ledger
 

@@ -41,6 +41,14 @@ def test_one_id_with_two_texts_is_a_contradiction(page, found):
     assert found() == {"a a": "one id with two texts"}
 
 
+def test_a_change_of_status_alone_sets_two_claims_of_one_id_against_each_other(page, found):
+    page("entities/kiln.md", "Kiln", a="It is hot.")
+    page("entities/wheel.md", "Wheel", a="It is hot.")
+    assert found() == {}
+    page("entities/wheel.md", "Wheel", a={"claim": "It is hot.", "status": "resolved"})
+    assert found() == {"a a": "one id, active against resolved"}
+
+
 def test_a_pair_is_found_on_a_crowded_page(page, found):
     crowd = {f"c{n}": f"Shelf s{n} holds {n + 2} bowls." for n in range(400)}
     page("entities/kiln.md", "Kiln", a=SMALL, **crowd, b=LARGE)
