@@ -9,8 +9,8 @@ from obsidian_bridge.pages.model import Page
 
 File = tuple[str, bytes]
 
-# Batches grow as the work goes on: a small last one leaves no core idle, and large ones ask Git less often.
-_FIRST_BATCH_PAGES, _BATCH_PAGES, _GROWTH = 40, 1000, 16
+# Batches grow as the work goes on: a small last one leaves no core idle, and large ones cost less to send.
+_FIRST_BATCH_PAGES, _BATCH_PAGES, _GROWTH = 40, 200, 16
 _BATCH_BYTES = 4_000_000
 _FEW_BATCHES = 7  # these are parsed before a worker has started
 
