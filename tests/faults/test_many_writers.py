@@ -19,6 +19,7 @@ from obsidian_bridge.pages.names import revision_of
 
 EACH_KIND, WRITES = (8, 12) if os.environ.get("LONG_RUN") else (2, 3)
 PAGES = ["entities/kiln.md", "entities/wheel.md"]
+REFUSALS = []
 
 
 def planned(writer):
@@ -30,7 +31,9 @@ def planned(writer):
 
 def gave_way(reply):
     """On a slow machine the editor can outpace a write, which is then refused and may be repeated."""
-    return reply.get("error", {}).get("code") == "file-changed"
+    if refused := reply.get("error", {}).get("code") == "file-changed":
+        REFUSALS.append(reply)
+    return refused
 
 
 def through_commands(command, writer):
@@ -58,7 +61,7 @@ async def through_a_server(vault, writer):
 
 def type_until(done, vault):
     typed = []
-    while not done.wait(1):
+    while not done.wait(1 + 3 * len(REFUSALS)):  # or on a slow machine no write would ever land
         typed.append(f"Sentence {len(typed)} is mine.")
         with (vault / PAGES[0]).open("a") as editor:
             editor.write(f"\n{typed[-1]}\n")
