@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _VERSION = f"{FORMAT} {tantivy.__version__}"  # type: ignore[attr-defined]
+_SEGMENT_LIST = "meta.json"
 _PAGES_FOR_A_WORKER = 400  # fewer are indexed before one has started
 _decode_record = msgspec.msgpack.Decoder(SectionRecord).decode
 
@@ -54,6 +55,8 @@ class _State(msgspec.Struct):
     version: str
     stamp: Stamp
     sizes: dict[str, int]
+    # Files of old segments, which Windows keeps while any process has them mapped. They may go at any time.
+    leftovers: frozenset[str] = frozenset()
 
 
 class KeywordIndex:
@@ -160,7 +163,8 @@ class KeywordIndex:
             index = _open(folder)
             if changes.changed or changes.removed:
                 self._write(index, changes)
-            state = _State(_VERSION, changes.stamp, _sizes(folder))
+            leftovers = _remove_leftovers(folder)
+            state = _State(_VERSION, changes.stamp, _sizes(folder, leftovers), leftovers)
             write_atomic(folder.with_suffix(".json"), msgspec.json.encode(state), durable=False)
             self._opened = state, index.searcher()
         return self._opened[1]
@@ -216,22 +220,38 @@ def _open(folder: Path) -> tantivy.Index:
 
 def _empty(folder: Path) -> None:
     if folder.is_dir() and not folder.is_symlink():
-        shutil.rmtree(folder)
+        shutil.rmtree(folder, ignore_errors=True)  # what stays is a leftover
+        (folder / _SEGMENT_LIST).unlink(missing_ok=True)
     else:
         folder.unlink(missing_ok=True)
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
 
 
-def _sizes(folder: Path) -> dict[str, int]:
+def _remove_leftovers(folder: Path) -> frozenset[str]:
+    """Tries to, and names them. A segment has files `ID.kind`, and its deletions are in `ID.opstamp.del`."""
+    used = {Path(_SEGMENT_LIST).stem}
+    for segment in msgspec.json.decode((folder / _SEGMENT_LIST).read_bytes())["segments"]:
+        name = segment["segment_id"].replace("-", "")
+        used |= {name, f"{name}.{(segment.get('deletes') or {}).get('opstamp')}"}
+    files = [file for file in folder.iterdir() if not file.name.startswith(".") and file.stem not in used]
+    for file in files:
+        with suppress(OSError):
+            file.unlink()
+    return frozenset(file.name for file in files)
+
+
+def _sizes(folder: Path, but: Collection[str]) -> dict[str, int]:
     with os.scandir(folder) as entries:
-        return {e.name: e.stat(follow_symlinks=False).st_size for e in entries if not e.name.startswith(".")}
+        files = (entry for entry in entries if not entry.name.startswith(".") and entry.name not in but)
+        return {file.name: file.stat(follow_symlinks=False).st_size for file in files}
 
 
 def _sound_state(folder: Path) -> _State | None:
     """None unless the files are as they were left: reading a mapped file that was cut short is fatal."""
     try:
         state = msgspec.json.decode(folder.with_suffix(".json").read_bytes(), type=_State)
-        sound = state.version == _VERSION and not folder.is_symlink() and state.sizes == _sizes(folder)
+        sound = state.version == _VERSION and not folder.is_symlink()
+        sound = sound and state.sizes == _sizes(folder, state.leftovers)
     except (OSError, msgspec.DecodeError):
         return None
     return state if sound else None

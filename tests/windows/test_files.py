@@ -6,7 +6,7 @@ import time
 import pytest
 from watchdog.events import EventsLostEvent
 
-from obsidian_bridge import WikiError, ops
+from obsidian_bridge import Wiki, WikiError, ops
 from obsidian_bridge.index.index import Index
 from obsidian_bridge.vault.folder import Vault
 from obsidian_bridge.vault.watcher import Watcher
@@ -45,6 +45,27 @@ def test_the_watcher_does_not_disturb_the_index(watcher, wiki, write):
     for number in range(10):
         write("kiln.md", f"Firing number{number}.\n")
         assert wiki.search(f"number{number}").results
+
+
+def test_the_index_is_rebuilt_while_another_has_it_open(wiki, vault, write):
+    write("kiln.md", "A kiln.\n")
+    assert wiki.search("kiln").results
+    (vault / ".openclaw-wiki/cache/keywords.json").unlink()
+    with Wiki(vault) as other:
+        assert other.search("kiln").results
+    assert wiki.search("kiln").results
+
+
+def test_an_old_segment_that_goes_late_causes_no_rebuild(wiki, vault, write, monkeypatch):
+    write("kiln.md", "A kiln.\n")
+    assert wiki.search("kiln").results
+    with Wiki(vault) as other:
+        for file in vault.glob("**/*.md"):
+            file.write_bytes(b"A wheel.\n")
+        assert other.search("wheel").results
+        monkeypatch.setattr("obsidian_bridge.index.keywords._empty", lambda _: pytest.fail("rebuilt"))
+        wiki.close()
+        assert other.search("wheel").results
 
 
 def test_lost_events_lead_to_a_walk(watcher, vault):
