@@ -4,6 +4,8 @@ import json
 import random
 import shutil
 import sys
+from pathlib import Path
+from tempfile import mkdtemp
 
 import pytest
 
@@ -26,8 +28,8 @@ def splices(monkeypatch):
     return seen
 
 
-def rebuilt(vault, folder):
-    shutil.rmtree(folder, ignore_errors=True)
+def rebuilt(vault, parent):
+    folder = Path(mkdtemp(dir=parent), "copy")
     shutil.copytree(vault, folder, ignore=shutil.ignore_patterns("cache", "*.lock"))
     with Wiki(folder) as wiki:
         wiki.compile()
@@ -53,7 +55,7 @@ def test_any_changes_leave_what_a_rebuild_would(
                 (vault / f"{name}.md").unlink()
             wiki.search("kiln")  # the catalogue moves on, and the file waits
         wiki.compile()
-        assert file.read_bytes() == rebuilt(vault, tmp_path / "copy")
+        assert file.read_bytes() == rebuilt(vault, tmp_path)
     assert len(splices) > 6 and all(splices)
 
 
@@ -69,7 +71,7 @@ def test_many_changes_write_it_anew(wiki, kiln, vault, file, splices, tmp_path, 
     monkeypatch.setattr(tables, "_MOST_CHANGE_BYTES", 10)
     splices.clear()
     wiki.apply(ADD)
-    assert not splices and file.read_bytes() == rebuilt(vault, tmp_path / "copy")
+    assert not splices and file.read_bytes() == rebuilt(vault, tmp_path)
 
 
 @pytest.mark.parametrize("harm", [lambda data: data[:-9], bytes.upper, lambda data: None])
@@ -79,7 +81,7 @@ def test_a_file_that_another_program_changed_is_not_built_on(wiki, kiln, vault, 
     if harmed:
         file.write_bytes(harmed)
     wiki.apply(ADD)
-    assert file.read_bytes() == rebuilt(vault, tmp_path / "copy")
+    assert file.read_bytes() == rebuilt(vault, tmp_path)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="an open file cannot be replaced there")
