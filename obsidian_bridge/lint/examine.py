@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -32,6 +33,9 @@ _DIRECTORY_KEYS = {
     fold_key(key): key
     for key in ("personCard", "relationships", "privacyTier", "bestUsedFor", "notEnoughFor")
 }
+_OTHER_PERIOD = r"(?:in)?valid[ _-]?(?:to|till?|untill|thru|through|since|at|start|end)"
+_OTHER_PERIOD_KEY = re.compile(rf"{_OTHER_PERIOD}|expir\w+|until", re.IGNORECASE)
+_OTHER_PERIOD_FIELD = re.compile(rf"\[({_OTHER_PERIOD})::", re.IGNORECASE)
 _PERSON_TYPES = ("person", "maintainer")
 
 
@@ -85,6 +89,7 @@ def _page_findings(page: Page, around: VaultView) -> Iterator[Finding]:
         yield Finding("open-question", note.line, excerpt(note.text, 300))
     for note in page.contradictions:
         yield Finding("contradiction-present", note.line, excerpt(note.text, 300))
+    yield from _unread_periods(page)
     for source in page.source_ids:
         if not is_url(source) and around.resolve_source(source, page.path) is None:
             yield Finding("source-not-found", key_line(page, "sourceIds"), _not_found(source, page, around))
@@ -95,6 +100,16 @@ def _page_findings(page: Page, around: VaultView) -> Iterator[Finding]:
     ):
         message = "The page names no source. Add `sourceIds`, a link to a source, or claims."
         yield Finding("missing-source-ids", 1, message)
+
+
+def _unread_periods(page: Page) -> Iterator[Finding]:
+    """Under another name, such as `validTo`, a date is ignored, and the claim seems to hold for ever."""
+    message = "`{}` is not read. A claim's period is `validFrom` and `validUntil`."
+    for claim in page.claims:
+        for key in filter(_OTHER_PERIOD_KEY.fullmatch, claim.extra):
+            yield Finding("invalid-date", claim.line, message.format(key), claim.id)
+    for found in _OTHER_PERIOD_FIELD.finditer(page.text if page.claims else ""):
+        yield Finding("invalid-date", page.text.count("\n", 0, found.start()) + 1, message.format(found[1]))
 
 
 def _cites_anything(page: Page, around: VaultView) -> bool:

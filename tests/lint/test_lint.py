@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from obsidian_bridge import Wiki
+from tests.kiln import edit
 
 KILN = "entities/Kiln.md"
 
@@ -20,6 +21,8 @@ KILN = "entities/Kiln.md"
         ({"updated": "2020-01-01"}, "stale-claim"),
         ({"updated": "2020-01-01", "status": "resolved"}, "stale-claim"),
         ({"updated": "soon"}, "invalid-date"),
+        ({"validTo": "2024"}, "invalid-date"),
+        ({"expires_at": "2024-05-01"}, "invalid-date"),
     ],
 )
 def test_a_fault_in_a_claim_is_found_at_its_line(page, found, claim, code):
@@ -31,6 +34,15 @@ def test_a_missing_source_is_one_finding_also_once_it_is_in_the_claims_block(pag
     page(KILN, {"id": "c1", "claim": "It is round.", "source": "[[nowhere]]"})
     wiki.sync()
     assert found() == [("source-not-found", KILN, 3)]
+
+
+def test_a_misspelt_end_in_a_bullet_is_named(page, wiki, vault):
+    page(KILN, {"id": "c1", "claim": "It is round.", "validated": True})
+    wiki.sync()
+    edit(vault / KILN, "It is round.", "It is round. [valid_to:: 2024]")
+    wiki.sync()
+    [message] = [found.message for found in wiki.lint().issues if found.code == "invalid-date"]
+    assert "`valid_to` is not read" in message
 
 
 def test_faults_of_whole_pages(page, write, found):
