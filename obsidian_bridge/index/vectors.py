@@ -78,9 +78,9 @@ class VectorSearch:
             keys = keys[near[np.argsort(distances[near], kind="stable")[:size]]]
         shortlist = set(keys.tolist())
         spans, scores = self._scores(vector, shortlist.union(also))
-        peaks = (
-            np.maximum.reduceat(scores[0], [span.start for span in spans.values()]) if spans else scores[0]
-        )
+        if not spans:
+            return {}
+        peaks = np.maximum.reduceat(scores[0], [span.start for span in spans.values()])
         best = sorted([pair for pair in zip((-peaks).tolist(), spans, strict=True) if pair[1] in shortlist])
         wanted = [key for _, key in best[:count]] + [key for key in also if key in spans]
         return {key: Likeness(*scores[:, spans[key]].tolist()) for key in wanted}
