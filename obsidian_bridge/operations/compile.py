@@ -15,7 +15,7 @@ def compile_vault(ctx: Context, *, quick: bool = True) -> CompileResult:
     from obsidian_bridge.conflicts.neighbours import file_claims
     from obsidian_bridge.lint.verdicts import current_verdicts
     from obsidian_bridge.operations.dashboard import refresh_dashboards
-    from obsidian_bridge.operations.search import obtain_model, update_search_index
+    from obsidian_bridge.operations.indexing import obtain_model, update_search_index
 
     with ctx.optional("The index of related claims is behind, and the next write will update it"):
         obtain_model(ctx)  # or the claims would be filed by their words, and then once more

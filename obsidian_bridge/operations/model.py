@@ -10,7 +10,8 @@ from obsidian_bridge.conflicts.nli import MODELS as JUDGE_MODELS
 from obsidian_bridge.errors import UsageError
 from obsidian_bridge.models import hub
 from obsidian_bridge.models.embeddings.local import local_model
-from obsidian_bridge.operations.search import search_status, update_search_index
+from obsidian_bridge.operations.indexing import update_search_index
+from obsidian_bridge.operations.search import search_status
 from obsidian_bridge.results.status import ModelResult
 from obsidian_bridge.search.rerank import RERANKER_FILES
 from obsidian_bridge.session.context import Context

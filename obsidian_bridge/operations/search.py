@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TypeVar, get_args
 
 from obsidian_bridge.config.settings import Backend, Corpus
 from obsidian_bridge.errors import UsageError, WikiError
 from obsidian_bridge.index.index import Index
+from obsidian_bridge.operations.indexing import wants_vectors
 from obsidian_bridge.results.search import Mode, SearchFilters, SearchHit, SearchResults, SearchStatus
-from obsidian_bridge.search.backend import Candidate, SearchBackend
+from obsidian_bridge.search.backend import Candidate
 from obsidian_bridge.search.engine import DEPTH, Engine, Found
 from obsidian_bridge.search.filters import Filter
 from obsidian_bridge.search.hits import as_written, external_hit, make_hit
 from obsidian_bridge.search.query import Query, parse_query
 from obsidian_bridge.search.ranking import Ranked, Ranker
 from obsidian_bridge.search.semantic import Embedder
+from obsidian_bridge.search.stores import Stores
 from obsidian_bridge.search.when import read_when
 from obsidian_bridge.session.claim_uses import record_uses
 from obsidian_bridge.session.context import Context
@@ -34,25 +35,11 @@ class _Engines:
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
         self._engines: dict[Index, Engine] = {}
-        self._backends: dict[str, SearchBackend] = {}
 
     def of(self, index: Index) -> Engine:
         if index not in self._engines:
             self._engines[index] = Engine(self._ctx, index)
         return self._engines[index]
-
-    def backend(self, name: Backend) -> SearchBackend:
-        from obsidian_bridge.search.backend import open_backend
-
-        if name not in self._backends:
-            self._backends[name] = open_backend(self._ctx, name)
-        return self._backends[name]
-
-    def close(self) -> None:
-        for engine in self._engines.values():
-            engine.close()
-        for backend in self._backends.values():
-            backend.close()
 
 
 @dataclass
@@ -127,27 +114,6 @@ def related(ctx: Context, lookup: str, *, max_results: int = 10) -> SearchResult
     return _results(ctx, _Answer({"wiki": (engine, found)}), page.title, 0, max_results, explain=False)
 
 
-def obtain_model(ctx: Context) -> None:
-    """Downloads it the first time. `update_search_index` warns of a failure."""
-    if _wants_vectors(ctx):
-        with suppress(WikiError, OSError):
-            ctx.part(Embedder).obtain()
-
-
-def update_search_index(ctx: Context) -> None:
-    """Do now what the next search would have to. Loads no model when nothing changed."""
-    engines, settings = ctx.part(_Engines), ctx.settings
-    engine = engines.of(ctx.index)
-    engine.keywords.update()
-    if _wants_vectors(ctx):
-        engine.semantic.update()
-    if settings.search.backend != "builtin":
-        try:
-            engines.backend(settings.search.backend).update(patient=True)
-        except WikiError as error:
-            ctx.warn(f"The {settings.search.backend} backend is not up to date. {error}")
-
-
 def search_status(ctx: Context) -> SearchStatus:
     """Loads no model and downloads nothing."""
     settings, embedder = ctx.settings, ctx.part(Embedder)
@@ -158,10 +124,10 @@ def search_status(ctx: Context) -> SearchStatus:
     return SearchStatus(
         backend=settings.search.backend,
         provider=settings.embeddings.provider,
-        model=model if _wants_vectors(ctx) else None,
+        model=model if wants_vectors(ctx) else None,
         model_present=provider is not None,
         embedded=int(share * 1000) / 1000,  # never rounded up to all
-        problem=str(embedder.absence()) if _wants_vectors(ctx) and not provider else None,
+        problem=str(embedder.absence()) if wants_vectors(ctx) and not provider else None,
     )
 
 
@@ -171,10 +137,6 @@ def vault_engine(ctx: Context) -> Engine:
 
 def default_ranker(ctx: Context) -> Ranker:
     return _ranker(ctx, "auto", None, None)
-
-
-def _wants_vectors(ctx: Context) -> bool:
-    return ctx.settings.embeddings.provider != "local" or ctx.settings.search.model.lower() != "none"
 
 
 def _one_of(code: str, value: str, choices: Sequence[T]) -> T:
@@ -203,15 +165,14 @@ def _ranker(ctx: Context, mode: Mode, filters: SearchFilters | None, query: Quer
 def _search_wiki(
     ctx: Context, answer: _Answer, query: Query, ranker: Ranker, wanted: int, name: Backend
 ) -> None:
-    engines = ctx.part(_Engines)
-    engine = engines.of(ctx.index)
+    engine = vault_engine(ctx)
     ctx.warn_of_unreadable_pages()
     if not ctx.policy.hides_any:  # or the warning's absence would give a hidden folder away
         for what, _, value in (label.partition(":") for label in engine.unused(ranker.filter.labels)):
             ctx.warn(f"Nothing in the wiki has the {what} `{value[:80]}`.")
     if name != "builtin":
         try:
-            backend = engines.backend(name)
+            backend = ctx.part(Stores).backend(name)
             backend.update()
             proposed = backend.candidates(query.text, max(_BACKEND_DEPTH, 3 * wanted // 2))
         except WikiError as error:

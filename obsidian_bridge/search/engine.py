@@ -13,7 +13,6 @@ from tantivy import Searcher
 
 from obsidian_bridge.cache.recent import Recent
 from obsidian_bridge.index.index import Index
-from obsidian_bridge.index.keywords import KeywordIndex
 from obsidian_bridge.index.records import SectionRecord, records_of
 from obsidian_bridge.models.embeddings.provider import Provider
 from obsidian_bridge.pages.model import Page
@@ -31,7 +30,8 @@ from obsidian_bridge.search.ranking import (
     Weights,
 )
 from obsidian_bridge.search.relatedness import is_related, near_the_best
-from obsidian_bridge.search.semantic import Embedder, Semantic
+from obsidian_bridge.search.semantic import Embedder
+from obsidian_bridge.search.stores import Stores
 from obsidian_bridge.search.weights import Term, sequence_query, weigh
 from obsidian_bridge.session.context import Context
 
@@ -68,15 +68,10 @@ class Found:
 class Engine:
     def __init__(self, ctx: Context, index: Index) -> None:
         self.index = index
-        self.semantic = Semantic(ctx, index)
-        self.keywords = KeywordIndex(index, ctx.progress, meanwhile=self.semantic.update_if_local)
+        self.keywords, self.semantic = ctx.part(Stores).of(index)
         self._ctx = ctx
         self._recent_pages: Recent[str, Page] = Recent()
         self._hides = ctx.policy.hides if index is ctx.index else lambda path: False
-
-    def close(self) -> None:
-        self.keywords.close()
-        self.semantic.close()
 
     def find(self, query: Query, ranker: Ranker, count: int) -> Found:
         """At least `count` pages, if so many match. Asking for more never changes the first ones."""
