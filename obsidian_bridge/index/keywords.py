@@ -30,6 +30,8 @@ T = TypeVar("T")
 _VERSION = f"{FORMAT} {tantivy.__version__}"  # type: ignore[attr-defined]
 _SEGMENT_LIST = "meta.json"
 _PAGES_FOR_A_WORKER = 400  # fewer are indexed before one has started
+# Reading a record maps in 64 KB around it, which stay part of the process until the index is opened anew.
+_RECORDS_AN_OPENING = 1000
 _decode_record = msgspec.msgpack.Decoder(SectionRecord).decode
 
 
@@ -69,6 +71,7 @@ class KeywordIndex:
         self._meanwhile = meanwhile
         self._opened: tuple[_State, tantivy.Searcher] | None = None
         self._recent: Recent[Any, SectionRecord] = Recent()
+        self._records_read = 0
         self._job: Job[tuple[str, str], None] | None = None
 
     def start_update(self) -> bool:
@@ -112,6 +115,7 @@ class KeywordIndex:
         places = dict(zip(searcher.fast_field_values("key", addresses), addresses, strict=True))
 
         def read(keys: list[Any]) -> list[tuple[Any, SectionRecord, int]]:
+            self._records_read += len(keys)
             stored = ((key, searcher.doc(places[key])["record"][0]) for key in keys)
             return [(key, _decode_record(data), len(data)) for key, data in stored]
 
@@ -129,7 +133,8 @@ class KeywordIndex:
             self._wait_for_worker()
             return self._catch_up(folder, rebuild)
         self._job = None
-        if self._opened is None or self._opened[0] != state:
+        if self._opened is None or self._opened[0] != state or self._records_read > _RECORDS_AN_OPENING:
+            self._records_read = 0
             try:
                 self._opened = state, _open(folder).searcher()
             except ValueError:  # another process may be merging its files

@@ -154,3 +154,18 @@ def test_signs_that_were_loaded_bit_by_bit_find_the_same(vectors, vault, pages, 
         for number, count in enumerate((1, 2, 300, 1)):
             pages(**{f"n{number}x{each}": "A kitten" for each in range(count)}, **{f"n{number}": "A car"})
             assert names(server, "vehicle") == [f"n{each}" for each in range(number + 1)]
+
+
+def test_an_index_that_was_much_read_is_opened_anew(vault, pages, monkeypatch):
+    pages(a="A car", b="A kitten", c="A kitten sleeps")
+    with Wiki(vault) as wiki:
+        names(wiki, "car")
+        opened, real = [], keywords._open
+        monkeypatch.setattr(keywords, "_RECORDS_AN_OPENING", 2)
+        monkeypatch.setattr(keywords, "_open", lambda folder: opened.append(folder) or real(folder))
+        assert [names(wiki, query) for query in ("kitten", "car", "kitten")] == [
+            ["b", "c"],
+            ["a"],
+            ["b", "c"],
+        ]
+        assert len(opened) == 1
