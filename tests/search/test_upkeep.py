@@ -156,7 +156,7 @@ def test_signs_that_were_loaded_bit_by_bit_find_the_same(vectors, vault, pages, 
             assert names(server, "vehicle") == [f"n{each}" for each in range(number + 1)]
 
 
-def test_an_index_that_was_much_read_is_opened_anew(vault, pages, monkeypatch):
+def test_an_index_that_was_much_read_is_opened_anew(vectors, vault, pages, monkeypatch):
     pages(a="A car", b="A kitten", c="A kitten sleeps")
     with Wiki(vault) as wiki:
         names(wiki, "car")
