@@ -5,15 +5,11 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
-from obsidian_bridge.changes.case_renames import commit_case_renames
 from obsidian_bridge.changes.first_blocks import first_blocks
 from obsidian_bridge.changes.gate import Gate
-from obsidian_bridge.changes.held import keep_out_of_git
 from obsidian_bridge.changes.journal import FileChange, land
-from obsidian_bridge.changes.late_files import mark_level, restore_late_files
-from obsidian_bridge.changes.locking import require_no_merge, writing
+from obsidian_bridge.changes.late_files import restore_late_files
 from obsidian_bridge.changes.message import OtherPath, PageChange, commit_message, counted, page_changes
 from obsidian_bridge.changes.stale_edits import arrived_whole, merge_stale_edits
 from obsidian_bridge.errors import WikiError
@@ -25,42 +21,12 @@ from obsidian_bridge.pages.parse import parse_page
 from obsidian_bridge.results.progress import track
 from obsidian_bridge.session.context import Context
 from obsidian_bridge.text import limits
-from obsidian_bridge.vault.atomic import FileChangedError
 from obsidian_bridge.vault.walk import is_listed_page
 
 PROGRAM = Identity.named("obsidian-bridge")
 
-_ATTEMPTS = 3
 # Pages reconciled in one commit. The journal holds them all, so this bounds memory.
 _BATCH_PAGES = 5000
-
-
-class Recorded(NamedTuple):
-    commits: list[str]
-    gate: Gate  # as it was before them
-
-
-def record_edits(ctx: Context, allow: Collection[str] = ()) -> Recorded:
-    """Reconcile every claims block and commit all that the gate lets through."""
-    with writing(ctx):
-        require_no_merge(ctx)
-        ctx.repo.exclude(ctx.catalogue.generated_paths())
-        keep_out_of_git(ctx)
-        commits = commit_case_renames(ctx)
-        for attempts_left in reversed(range(_ATTEMPTS)):
-            try:
-                arrival = restore_late_files(ctx)
-                gate = Gate(ctx, allow)
-                if merge_stale_edits(ctx, gate.passed, own_history=not arrival.is_foreign):
-                    gate = Gate(ctx, allow)
-                _record(ctx, gate, commits)
-                mark_level(ctx, commits[-1] if commits else arrival.head)
-                break
-            except FileChangedError:
-                ctx.refresh()
-                if not attempts_left:
-                    raise
-        return Recorded(commits, gate)
 
 
 def mend_outdated(ctx: Context, dirty: Collection[str]) -> bool:
@@ -139,8 +105,8 @@ def _carried(ctx: Context, change: PageChange) -> list[str]:
     return [claim.id for claim in added if claim.id in whole]
 
 
-def _record(ctx: Context, gate: Gate, commits: list[str]) -> None:
-    gate.remember()
+def commit_passed(ctx: Context, gate: Gate, commits: list[str]) -> None:
+    """With every claims block reconciled. Adds to `commits` as it goes, since it may be tried again."""
     dirty = gate.passed
     unsettled = ctx.catalogue.unsettled_paths() if ctx.settings.render.claims_block else []
     unsettled = [path for path in unsettled if not gate.reason(path)]

@@ -59,7 +59,7 @@ def compare_claims(ctx: Context, backlog: float) -> Compared:
             done = _count(store, "claims WHERE number NOT IN (SELECT number FROM waiting)", ctx.policy)
             left = sum(counts.values()) - counts.get("stale", 0) - done
             return Compared(store.revision(), max(left, 1))
-        store.follow_rules(_rules_checksum())
+        store.follow_rules(rules_checksum())
         last = store.last_number()
         if changed := store.column(_CHANGED, _CHANGED_AT_ONCE):
             _compare(ctx, store, model, sorted(changed))
@@ -153,7 +153,7 @@ def _record(store: NeighbourStore, near: _Near, cases: list[_Case], involved: se
 
 
 @cache
-def _rules_checksum() -> int:
+def rules_checksum() -> int:
     """Changes with this package's code and word lists, so no outcome outlives the rules behind it."""
     files = (file for file in Path(__file__).parent.rglob("*") if file.suffix in (".py", ".toml"))
     return crc32(b"".join(file.read_bytes() for file in sorted(files)))

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from obsidian_bridge.git.repo import Repo, literal, nul_split
 from obsidian_bridge.pages.model import Page
 from obsidian_bridge.pages.names import revision_of
-from obsidian_bridge.pages.parse import parse_page
 from obsidian_bridge.vault.walk import is_page
 
 # Up to this many pages are followed one by one; more share one pass over the whole log.
@@ -89,6 +88,8 @@ def pair_moves(
 
 
 def committed_pages(repo: Repo, paths: Sequence[str]) -> dict[str, Page]:
+    from obsidian_bridge.pages.parse import parse_page
+
     blobs = zip(paths, repo.read_files("HEAD", paths), strict=True)
     return {path: parse_page(path, blob) for path, blob in blobs if blob is not None}
 
@@ -128,6 +129,8 @@ def _dated(repo: Repo, page: Page, versions: list[Version], today: str) -> Page:
 
 
 def _parsed(repo: Repo, page: Page, versions: list[Version]) -> Iterable[tuple[Version, Page]]:
+    from obsidian_bridge.pages.parse import parse_page
+
     for start in range(0, len(versions), _VERSIONS_AT_ONCE):
         batch = versions[start : start + _VERSIONS_AT_ONCE]
         if start == 0 and batch[0].blob == _blob_id(page):  # the usual case needs no call to Git

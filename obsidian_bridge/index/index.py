@@ -14,7 +14,6 @@ from obsidian_bridge.index.parsing import File, parse_in_batches
 from obsidian_bridge.pages.drive_copies import possible_originals
 from obsidian_bridge.pages.model import Page, Problem, is_canvas
 from obsidian_bridge.pages.names import derived_page_id, kind_of, revision_of, stem_of
-from obsidian_bridge.pages.parse import parse_page
 from obsidian_bridge.pages.plugin_files import data_start
 from obsidian_bridge.results.progress import Progress, silent, track
 from obsidian_bridge.text import limits
@@ -170,6 +169,8 @@ def _gathered(batches: Iterator[list[Page]]) -> Iterator[list[Page]]:
 
 def _too_large(path: str, size: int, opening: bytes) -> Page:
     """A plugin's file, such as a drawing, is large for its data. The words before that are still read."""
+    from obsidian_bridge.pages.parse import parse_page
+
     message = f"The page has {size / 1e6:.1f} MB; the limit is {limits.PAGE_BYTES / 1e6:.0f} MB."
     page = parse_page(path, opening.decode(errors="ignore").encode())
     if data_start(page.text, page.plugin) == len(page.text):

@@ -10,6 +10,7 @@ from zlib import crc32
 
 import msgspec
 
+from obsidian_bridge.conflicts.docket import rules_checksum
 from obsidian_bridge.session.context import Context
 from obsidian_bridge.vault.atomic import write_atomic
 
@@ -56,6 +57,6 @@ class CacheFile(Generic[T]):
 def code_checksum() -> int:
     """Changes with the code behind a finding or a report, so that none outlives an upgrade."""
     package = Path(__file__).parents[1]
-    patterns = ("lint/*.py", "reports/*.py", "conflicts/**/*.py", "conflicts/**/*.toml")
+    patterns = ("lint/*.py", "reports/*.py")
     files = sorted(file for pattern in patterns for file in package.glob(pattern))
-    return crc32(b"".join(file.read_bytes() for file in files))
+    return crc32(b"".join(file.read_bytes() for file in files), rules_checksum())

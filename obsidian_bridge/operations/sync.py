@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from obsidian_bridge.changes import held
 from obsidian_bridge.changes.locking import writing
-from obsidian_bridge.changes.person import record_edits
+from obsidian_bridge.changes.recording import record_edits
 from obsidian_bridge.errors import WikiError, as_wiki_error
 from obsidian_bridge.git.remote import Remote, Upstream, find_upstream
 from obsidian_bridge.git.repo import DETACHED, DETACHED_HINT

@@ -24,5 +24,5 @@ def lint_report(issues: list[Issue], links: Links, unjudged: int) -> str:
     errors = sum(found.severity == "error" for found in issues)
     findings = "\n\n".join([summary, *sections]) if issues else "Nothing was found."
     if unjudged:
-        findings += f"\n\nThere may be more contradictions. Pairs that wait for the judge: **{unjudged:,}**."
+        findings += f"\n\nThere may be more contradictions. Pairs that are still unjudged: **{unjudged:,}**."
     return fill("lint", errors=errors, warnings=len(issues) - errors, findings=findings)

@@ -61,7 +61,7 @@ class LintResult(Result):
     duplicates: list[ClaimPair]
     clusters: list[Cluster]  # empty with `lint.contradictionClustering` off
     report_path: str | None
-    unjudged: int = 0  # pairs of claims that wait for the judge, and may hold more contradictions
+    unjudged: int = 0  # as in `status`; these may hold more contradictions
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ class StatusResult(Result):
     claim_counts: dict[str, int]
     disputes: int  # as `review` and the dashboards count them
     needs_review: int  # believed claims past the staleness threshold
-    unjudged: int = 0  # pairs of claims that wait for the judge
+    unjudged: int = 0  # pairs that wait for the judge, and claims that wait to be compared
     skipped: list[SkippedPage]
     git: GitStatus
     sync: SyncState

@@ -83,7 +83,7 @@ def test_an_idle_sync_loads_nothing_heavy(vault, kiln, wiki):
         command, capture_output=True, encoding="utf-8", check=True
     ).stdout.splitlines()
     assert '"committed": false' in reply
-    assert {"pydantic", "numpy", "rich", "obsidian_bridge.ops"}.isdisjoint(loaded.split())
+    assert {"typer", "pydantic", "numpy", "rich", "obsidian_bridge.pages.parse"}.isdisjoint(loaded.split())
 
 
 def test_status_and_doctor_say_that_search_without_a_model_is_by_keyword(cli):

@@ -64,7 +64,7 @@ def test_with_no_model_lint_says_that_it_has_not_judged(studio, wiki, cli, vault
     assert (result.unjudged, result.contradictions) == (3, [])
     assert "Only the exact rules ran" in result.warnings[0]
     assert "3 pairs of claims unjudged" in cli("--vault", vault, "lint").out
-    assert "wait for the judge" in (vault / result.report_path).read_text(encoding="utf-8")
+    assert "still unjudged" in (vault / result.report_path).read_text(encoding="utf-8")
 
 
 def test_with_rules_nothing_waits(studio, use, wiki):

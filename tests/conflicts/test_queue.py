@@ -121,7 +121,7 @@ def test_a_stopped_lint_goes_on_where_it_was(crowd, wiki, looked_up, monkeypatch
 
 def test_new_rules_put_every_claim_back_and_the_findings_stand_meanwhile(crowd, wiki, monkeypatch):
     wiki.lint()
-    monkeypatch.setattr(docket, "_rules_checksum", lambda: 1)
+    monkeypatch.setattr(docket, "rules_checksum", lambda: 1)
     assert (wiki.status().unjudged, wiki.status().disputes) == (50, 1)
 
 
