@@ -146,7 +146,7 @@ class _Check:
     def _unsynced_withdrawals(self) -> list[Withdrawn]:
         """On the pages that the change touches, and on any whose claims block was edited."""
         ctx, effects = self._ctx, self._effects
-        edited = ctx.catalogue.pages(ctx.catalogue.unsettled_paths()[:_MOST_UNSYNCED_PAGES])
+        edited = ctx.catalogue.pages(ctx.catalogue.latest_unsettled_paths(_MOST_UNSYNCED_PAGES))
         others = {p.path: p for p in edited if p.claims_block == "differs" and p.path not in effects.paths}
         now = others | effects.before
         found: list[Withdrawn] = []

@@ -160,6 +160,13 @@ class Catalogue(Tables):
         """Pages whose claims block is missing or differs from the frontmatter."""
         return self.column("SELECT path FROM pages WHERE unsettled")
 
+    def latest_unsettled_paths(self, most: int) -> list[str]:
+        """So that pages which only lack their block do not crowd out one that was just edited."""
+        query = (
+            "SELECT path FROM pages INDEXED BY pages_unsettled WHERE unsettled ORDER BY generation DESC, path"
+        )
+        return self.column(f"{query} LIMIT ?", most)
+
     # Claims
 
     def claims(self) -> Iterator[PlacedClaim]:

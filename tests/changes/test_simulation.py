@@ -8,7 +8,7 @@ from itertools import count
 import pytest
 
 from obsidian_bridge import WikiError, ops
-from obsidian_bridge.changes import gate, person
+from obsidian_bridge.changes import gate, person, stale_edits
 from tests.changes.accidents import NOTES, Accidents, pages_of
 
 LONG = bool(os.environ.get("LONG_RUN"))
@@ -153,8 +153,11 @@ def test_three_devices_converge_and_lose_nothing(devices, git, seed):
 
 @pytest.mark.skipif(not LONG, reason="part of `make test-long`")
 @pytest.mark.parametrize(
-    ("owner", "defence"), [(gate.Gate, "_hold"), (person, "merge_stale_edits")], ids=["gate", "stale-edits"]
+    ("owners", "defence"),
+    [([gate.Gate], "_hold"), ([person, stale_edits], "merge_stale_edits")],
+    ids=["gate", "stale-edits"],
 )
-def test_words_are_lost_without_each_defence(devices, git, monkeypatch, owner, defence):
-    monkeypatch.setattr(owner, defence, lambda *_, **__: False)
+def test_words_are_lost_without_each_defence(devices, git, monkeypatch, owners, defence):
+    for owner in owners:
+        monkeypatch.setattr(owner, defence, lambda *_, **__: False)
     assert Simulation(0, devices, git).run(30)
