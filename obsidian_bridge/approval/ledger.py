@@ -103,11 +103,24 @@ class Ledger(Database):
 
         return self.healing(rows)
 
+    def _passes_own_commit(self, known: str | None) -> bool:
+        """Take in an agent's last write, if that is all that is new. It holds no ruling."""
+        repo = self._ctx.repo
+        if not (own := repo.own_commit) or (own.parent, own.id) != (known, repo.head()):
+            return False
+        author, committer = own.author, f"{own.committer.name} <{own.committer.email}>"
+        if is_persons(Commit(own.id, [own.parent], 0, "", author.name, author.email, committer, own.message)):
+            return False
+        self.remember("head", own.id)
+        return True
+
     def _catch_up(self) -> None:
         ctx = self._ctx
         # Fetching a shallow clone's past, or unlocking an encrypted one, shows more of the same commits.
         view = ascii((shallow_commits(ctx), ctx.repo.filters.installed()))
         known = self.recall("head") if self.recall("view") == view else None
+        if self._passes_own_commit(known):
+            return
         commits = read_commits(ctx.repo, "HEAD", known)
         if not commits:
             return

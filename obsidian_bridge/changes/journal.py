@@ -70,7 +70,8 @@ def land(
     message = seal(ctx.repo.filters, message, _spoken_of(ctx, paths - ignored))
     entry = _Entry(_removals_first(files), sorted(paths - ignored), message, author, ctx.repo.head())
     # The other device can tell our commits from its own only if the index that it gets back is ours.
-    refresh = bool(also) or index_may_be_foreign(ctx)
+    is_as_left = (own := ctx.repo.own_commit) and own.index_stamp == ctx.repo.index_stamp()
+    refresh = bool(also) or (not is_as_left and index_may_be_foreign(ctx))
     with _journalled(ctx, entry, _TO_FINISH):
         commit = _commit(ctx, entry, entry.paths, refresh=refresh)
     advance_mark(ctx, entry.head, commit)

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Collection, Mapping
 
-from obsidian_bridge.git.repo import Identity, Repo, literal, nul_joined, nul_split
+from obsidian_bridge.git.repo import Identity, OwnCommit, Repo, literal, nul_joined, nul_split
 from obsidian_bridge.vault.atomic import read_if_present
 from obsidian_bridge.vault.spelling import Spellings
 
@@ -45,6 +45,8 @@ def commit_paths(
     others_staged = len(ours) < len(staged)
     is_plain = not (refresh or others_staged or len(ours) > _FEW_FILES or repo.unfinished())
     if parent and is_plain and (commit := _commit_by_plumbing(repo, parent, text, env)):
+        committer = Identity(env["GIT_COMMITTER_NAME"], env["GIT_COMMITTER_EMAIL"])
+        repo.own_commit = OwnCommit(commit, parent, author, committer, message, repo.index_stamp())
         return commit
     message_file = repo.git_dir / "WIKI_COMMIT_MSG"
     message_file.write_bytes(text)

@@ -54,6 +54,18 @@ class Identity:
 
 
 @dataclass(frozen=True)
+class OwnCommit:
+    """One that this process made with no hook to alter it, so the next write need not ask Git about it."""
+
+    id: str
+    parent: str
+    author: Identity
+    committer: Identity
+    message: str
+    index_stamp: object  # as it left the index
+
+
+@dataclass(frozen=True)
 class _Place:
     git_dir: Path
     common_dir: Path
@@ -75,6 +87,7 @@ def nul_split(output: bytes) -> list[str]:
 class Repo(Runner):
     def __init__(self, vault: Vault) -> None:
         super().__init__(vault.root, RunningMarker(vault))
+        self.own_commit: OwnCommit | None = None  # the last
         self._found: _Place | None = None
         self._config: tuple[object, dict[str, str]] | None = None
         self._last_read: tuple[object, list[bytes | None]] = None, []
@@ -193,6 +206,13 @@ class Repo(Runner):
         if (self.common_dir / "reftable").exists():  # the file HEAD is then a dummy
             return self.attempt("symbolic-ref", "--quiet", "HEAD").status != 0
         return not (self.git_dir / "HEAD").read_bytes().startswith(b"ref:")
+
+    def index_stamp(self) -> object:
+        """Differs once any program has written the index."""
+        with suppress(OSError):
+            status = (self.git_dir / "index").stat()
+            return status.st_ino, status.st_ctime_ns, status.st_mtime_ns
+        return object()
 
     def unfinished(self) -> str | None:
         """The merge, rebase or the like that is under way."""

@@ -254,3 +254,13 @@ def test_a_write_follows_packed_refs(wiki, kiln, git):
     git("pack-refs", "--all")
     assert wiki.apply(ADD).commit == git("rev-parse", "HEAD")
     assert git("rev-parse", "HEAD~") == before
+
+
+def test_an_agents_next_write_asks_git_only_about_what_others_did(wiki, kiln, vault, commands):
+    with Wiki(vault, as_agent=True) as agent:
+        added = agent.apply(ADD)
+        commands.clear()
+        agent.apply(ops.AddClaim("Kiln", "It is blue."))
+        assert not {"log", "diff-files"}.intersection(commands)
+        wiki.apply(ops.RetractClaim(added.claim_id))
+        assert agent.apply(ADD).pending
