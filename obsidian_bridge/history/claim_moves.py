@@ -52,7 +52,7 @@ def other_end(
 
     files = {
         other: file
-        for _, file_changes in reader.log.with_file_changes(commits)
+        for _, file_changes in reader.log.with_file_changes(commits, _MOST_SEARCHED_PAGES + 1)
         if len(file_changes) <= _MOST_SEARCHED_PAGES
         for other in file_changes
         if (file := other.before if arrived else other.after)

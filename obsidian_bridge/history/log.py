@@ -76,10 +76,13 @@ class Log:
         self.compare([commit])
         return self._store.file_changes_in(commit.id)
 
-    def with_file_changes(self, commits: Iterable[Commit]) -> Iterator[tuple[Commit, list[FileChange]]]:
+    def with_file_changes(
+        self, commits: Iterable[Commit], limit: int = -1
+    ) -> Iterator[tuple[Commit, list[FileChange]]]:
+        """Of each commit the first `limit`, if that is given."""
         for batch in growing_batches(commits, _LARGEST_BATCH):
             self.compare(batch)
-            yield from ((commit, self._store.file_changes_in(commit.id)) for commit in batch)
+            yield from ((commit, self._store.file_changes_in(commit.id, limit)) for commit in batch)
 
     def departures(self, after: Commit | None = None) -> list[FileChange]:
         """The file changes that moved or deleted a file, newest first."""

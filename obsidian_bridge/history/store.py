@@ -80,8 +80,8 @@ class Store(Database):
             self.db.executemany("INSERT OR IGNORE INTO compared VALUES (?)", ((one,) for one in commits))
             self.db.executemany("INSERT OR IGNORE INTO file_changes VALUES (?, ?, ?, ?, NULL)", rows)
 
-    def file_changes_in(self, commit: str) -> list[FileChange]:
-        return self._file_changes("commit_id = ? ORDER BY path", commit)
+    def file_changes_in(self, commit: str, limit: int = -1) -> list[FileChange]:
+        return self._file_changes("commit_id = ? ORDER BY path LIMIT ?", commit, limit)
 
     def file_changes_at(self, path: str) -> list[FileChange]:
         return self._file_changes("path = ?", path)
@@ -110,6 +110,6 @@ class Store(Database):
                 "INSERT OR IGNORE INTO untouched VALUES (?, ?, ?)", ((claim, *each) for each in file_changes)
             )
 
-    def _file_changes(self, condition: str, *arguments: str) -> list[FileChange]:
+    def _file_changes(self, condition: str, *arguments: object) -> list[FileChange]:
         rows = self.column(f"SELECT data FROM file_changes WHERE {condition}", *arguments)
         return list(map(_decode_file_change, rows))
