@@ -11,7 +11,8 @@ def warnings(wiki, name):
     return " ".join(f"{c.message} {c.hint}" for c in checks if (c.name, c.level) == (name, "warning"))
 
 
-def test_what_is_already_committed_is_named(wiki, write, git):
+def test_what_is_already_committed_is_named(wiki, write, git, monkeypatch):
+    monkeypatch.setattr("obsidian_bridge.session.shells.users_shell", lambda: "cmd")
     write(".openclaw-wiki/local/config.yaml", "sync: {maxFileMb: 0.1}")
     for path, data in {
         ".env": "A=1",
@@ -25,7 +26,7 @@ def test_what_is_already_committed_is_named(wiki, write, git):
     git("rm", "a film.mp4")
     git("commit", "-m", "Remove the film")
     said = warnings(wiki, "git")
-    assert ".env, key.md" in said and "--path 'a film.mp4'" in said and "--cached .stversions`" in said
+    assert ".env, key.md" in said and '--path "a film.mp4"' in said and "--cached .stversions`" in said
     assert KEY not in said
 
 
