@@ -119,14 +119,16 @@ def _work(root: str, config: str | None, as_agent: bool, requested: bool) -> Non
             before = state
 
 
-def _end_with_parent() -> None:
+def _end_with_parent(pipe: int) -> None:
     """Our standard input closes when the parent stops or dies. Each batch's verdicts are saved already."""
-    os.read(0, 1)
+    os.read(pipe, 1)
     os._exit(0)
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    # On Windows, a read that waits on standard input itself blocks every library that looks at it to load.
+    threading.Thread(target=_end_with_parent, args=(os.dup(0),), daemon=True).start()
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     if hasattr(os, "nice"):
         os.nice(10)
     _work(*json.loads(sys.argv[1]))
