@@ -1,6 +1,7 @@
 """Finding a claim's nearest live claims."""
 
 import json
+import os
 
 import pytest
 
@@ -94,6 +95,8 @@ def test_a_damaged_or_deleted_store_is_built_again(wiki, vault, save):
     (file,) = (vault / ".openclaw-wiki/cache").glob("neighbours-*.sqlite")
     file.write_bytes(b"broken" * 1000)
     assert near(wiki, "hot") == ["a"]
+    if os.name == "nt":  # which deletes no open file
+        wiki.close()
     file.unlink()
     assert near(wiki, "the kiln") == ["a"]
 

@@ -81,6 +81,7 @@ def test_clean_filters_run(wiki, write, git):
     assert "XXX" in git("show", "HEAD:entities/wheel.md")
 
 
+@pytest.mark.skipif(not shutil.which("ssh-keygen"), reason="ssh-keygen is not installed")
 def test_commits_are_signed_when_the_user_signs(wiki, git, home):
     subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", home / "key"], check=True)
     for name, value in {

@@ -1,6 +1,8 @@
 """Files and folders becoming pages."""
 
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -83,11 +85,14 @@ def test_a_document_cannot_have_other_files_copied(wiki, vault, save):
 
 def test_namesakes_get_pages_of_their_own(wiki, write, inbox, save, imported):
     mine = write("sources/notes.md", "Mine")
-    for name in ("a/notes.md", "b/Notes.md", "c/notes.txt", "d/README.md", "NUL.md", "🧪.md"):
+    reserved = "index.md" if os.name == "nt" else "NUL.md"  # which cannot be saved there
+    for name in ("a/notes.md", "b/Notes.md", "c/notes.txt", "d/README.md", reserved, "🧪.md"):
         save(name, f"From {name}")
     pages = wiki.ingest(inbox).pages
     assert len({page.id for page in pages}) == 6 and mine.read_text(encoding="utf-8") == "Mine"
-    assert all(imported(page.path) == f"From {page.origin[len(str(inbox)) + 1 :]}" for page in pages)
+    assert all(
+        imported(page.path) == f"From {Path(page.origin).relative_to(inbox).as_posix()}" for page in pages
+    )
     assert not wiki.ingest(inbox).changed
 
 

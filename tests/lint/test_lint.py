@@ -48,14 +48,14 @@ def test_a_misspelt_end_in_a_bullet_is_named(page, wiki, vault):
 def test_faults_of_whole_pages(page, write, found):
     page("concepts/a.md", id="same", questions=["Why?"], contradictions=["Two dates."], confidence=0.2)
     page("sources/b.md", pageType="entity", id="same")
-    write("notes/what?.md", "")
+    write("notes/what#.md", "")
     write("plan (merge conflict 0123abc).png", "")
     assert found() == [
         ("duplicate-id", "concepts/a.md", 2),
         ("duplicate-id", "sources/b.md", 3),
         ("merge-conflict", "plan (merge conflict 0123abc).png", 1),
         ("page-type-mismatch", "sources/b.md", 2),
-        ("unportable-name", "notes/what?.md", 1),
+        ("unportable-name", "notes/what#.md", 1),
         ("contradiction-present", "concepts/a.md", 4),
         ("missing-source-ids", "concepts/a.md", 1),
         ("open-question", "concepts/a.md", 3),
