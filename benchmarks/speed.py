@@ -200,22 +200,26 @@ async def measure_judge(bench: Bench) -> Figures:
         return True  # a process came or went: look again
 
     async def until(condition: Callable[[], bool]) -> None:
-        async with asyncio.timeout(600):
+        async with asyncio.timeout(300):
             while not condition():
                 await asyncio.sleep(0.5)
 
     figures: Figures = {}
     async with Client(bench.server(HF_HUB_CACHE=HF_HUB_CACHE)) as client:
-        with peak_memory(figures, own_processes, JUDGING):
-            await time_calls(client, "wiki_search", [{"query": query} for query in bench.questions])
-            await time_calls(client, "wiki_lint", [{}])
-            await until(is_judging)
-            await asyncio.sleep(JUDGING_SECONDS)
-            remove_claims(bench)
-            await until(lambda: not is_judging())
-        await asyncio.sleep(5)
-        await until(lambda: len(own_processes()) == 1)
-        figures[JUDGED] = memory(own_processes())
+        try:
+            with peak_memory(figures, own_processes, JUDGING):
+                await time_calls(client, "wiki_search", [{"query": query} for query in bench.questions])
+                await time_calls(client, "wiki_lint", [{}])
+                await until(is_judging)
+                await asyncio.sleep(JUDGING_SECONDS)
+                remove_claims(bench)
+                await until(lambda: not is_judging())
+            await asyncio.sleep(5)
+            await until(lambda: len(own_processes()) == 1)
+            figures[JUDGED] = memory(own_processes())
+        except TimeoutError:  # the other sizes are still worth their hour
+            print("The judge did not start, or did not stop, within five minutes.")
+            return {}
     return figures
 
 

@@ -13,6 +13,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -61,7 +62,12 @@ class IdleJudging:
         while not self._stop.wait(_QUIET_SECONDS):
             with suppress(Exception):  # the next call meets the same fault, and reports it
                 if job := self._calls.run(self._look).job:
-                    _run_child(job, self._stop)
+                    _run_child(job, self._stop, self._catch_up)
+
+    def _catch_up(self) -> None:
+        """The child reads the catalogue alone, and would go on judging claims that the owner has removed."""
+        with suppress(Exception):
+            self._calls.read(lambda ctx: Result())
 
     def _look(self, ctx: Context) -> _Look:
         """Unasked, it acts once on each state of the vault that has lasted for a while."""
@@ -86,14 +92,14 @@ def _may_judge(settings: Settings, requested: bool) -> bool:
     return has_judge(settings) if requested else is_at_hand(settings)
 
 
-def _run_child(job: str, stop: threading.Event) -> None:
+def _run_child(job: str, stop: threading.Event, meanwhile: Callable[[], None]) -> None:
     # -P keeps the working folder, which may be the vault, from supplying modules.
     command = [sys.executable, "-P", "-m", __name__, job]
     with subprocess.Popen(
         command, env=os.environ | _ONE_THREAD, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL
     ) as child:
-        while child.poll() is None and not stop.wait(0.2):
-            pass
+        while child.poll() is None and not stop.wait(_QUIET_SECONDS):
+            meanwhile()
 
 
 def _work(root: str, config: str | None, as_agent: bool, requested: bool) -> None:

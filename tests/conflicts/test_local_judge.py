@@ -1,9 +1,11 @@
 """The local judge: its queue, budget and cache with a tiny model, and a few real pairs with the real ones."""
 
 import json
+import sqlite3
+import subprocess
 import threading
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import psutil
 import pytest
@@ -174,3 +176,22 @@ def test_watching_works_off_the_queue_unasked(studio, use, vault):
             stop.set()
             thread.join()
         assert watcher.status().disputes == 1
+
+
+def test_the_catalogue_follows_the_disk_while_the_child_works(studio, use, vault, write, monkeypatch):
+    use()
+    started, real = threading.Event(), subprocess.Popen
+
+    def endless(command, **options):
+        if "obsidian_bridge.operations.idle_judging" in command:
+            started.set()
+            command = [command[0], "-c", "import sys; sys.stdin.read()"]
+        return real(command, **options)
+
+    monkeypatch.setattr(subprocess, "Popen", endless)
+    with Wiki(vault, watch=True) as server:
+        server.judge_when_idle()
+        until(started.is_set)
+        write("Shed.md", "A note.")
+        with closing(sqlite3.connect(vault / ".openclaw-wiki/cache/catalogue.sqlite")) as catalogue:
+            until(lambda: catalogue.execute("SELECT 1 FROM pages WHERE path = 'Shed.md'").fetchone())
