@@ -173,7 +173,9 @@ def test_the_owners_name_gains_an_agent_nothing(kiln, vault, home, git, identity
 def test_it_holds_on_a_new_clone_and_without_the_cache(remote, wiki, vault, device):
     edit(vault / PATH, "fires at 1200", "fires at 1260")
     wiki.sync()
-    with Wiki(device("laptop").path, as_agent=True) as agent:
+    laptop = device("laptop")
+    laptop.close()
+    with Wiki(laptop.path, as_agent=True) as agent:
         assert is_held(agent.apply(ops.AddClaim("Kiln", OLD)))
         delete_cache(agent)
         assert is_held(agent.apply(ops.RetractClaim("c-heat")))
