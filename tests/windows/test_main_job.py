@@ -107,8 +107,8 @@ def test_a_write_that_died_before_its_commit_is_finished(vault, git):
     die = """
 import os, sys
 from obsidian_bridge import Wiki, ops
-from obsidian_bridge.git.repo import Repo
-Repo.commit = lambda *_: os._exit(9)
+from obsidian_bridge.changes import journal
+journal.commit_paths = lambda *_, **__: os._exit(9)
 Wiki(sys.argv[1]).apply(ops.CreatePage("entity", "Kiln"), actor="scribe")
 """
     with python(die, vault) as writer:
