@@ -33,6 +33,8 @@ def commit_paths(
     """
     if not paths:
         return None
+    # Asked first: what the user stages between the listing below and the commit would be taken along.
+    settings = None if refresh else _plain_settings(repo)
     parent = repo.head()
     _stage(repo, paths, written)
     staged = set(
@@ -43,8 +45,12 @@ def commit_paths(
         return None
     text, env = message.encode(errors="replace"), repo.identity_env(author)
     others_staged = len(ours) < len(staged)
-    is_plain = not (refresh or others_staged or len(ours) > _FEW_FILES or repo.unfinished())
-    if parent and is_plain and (commit := _commit_by_plumbing(repo, parent, text, env)):
+    if parent and settings is not None and not (others_staged or len(ours) > _FEW_FILES or repo.unfinished()):
+        if not (commit := _commit_by_plumbing(repo, parent, text, env)):
+            # Another program's commit may hold our files by now, so what is staged is listed again.
+            return commit_paths(repo, paths, message, author, written, refresh=True)
+        if "maintenance.auto" not in settings and commit.startswith("0"):  # one commit in 16 is enough
+            repo.attempt("gc", "--auto", "--quiet", locks=True)
         committer = Identity(env["GIT_COMMITTER_NAME"], env["GIT_COMMITTER_EMAIL"])
         repo.own_commit = OwnCommit(commit, parent, author, committer, message, repo.index_stamp())
         return commit
@@ -81,18 +87,19 @@ def _stage(repo: Repo, paths: Collection[str], written: Mapping[str, bytes | Non
             repo.run("update-index", "--add", "--cacheinfo", "100644", blob, repo.prefix + path, locks=True)
 
 
+def _plain_settings(repo: Repo) -> dict[str, str] | None:
+    """Those of `_SETTINGS` that are turned off. None where hooks or signing need `git commit`."""
+    listed = repo.attempt("config", "-z", "--get-regexp", _SETTINGS).output
+    settings = dict(entry.partition("\n")[::2] for entry in nul_split(listed))
+    hooks = (repo.common_dir / "hooks" / f"{name}{suffix}" for name in _HOOKS for suffix in ("", ".exe"))
+    return None if set(settings.values()) - {"false"} or any(map(os.path.lexists, hooks)) else settings
+
+
 def _commit_by_plumbing(repo: Repo, parent: str, message: bytes, env: Mapping[str, str]) -> str | None:
     """Commit the index without `git commit`, which looks at every file of the work tree.
 
-    None where hooks or signing need that command, and where a step is refused, as when another
-    program has just moved the branch.
+    None where a step is refused, as when another program has just moved the branch.
     """
-    listed = repo.attempt("config", "-z", "--get-regexp", _SETTINGS).output
-    settings = dict(entry.partition("\n")[::2] for entry in nul_split(listed))
-    collects_garbage = settings.get("maintenance.auto") != "false"
-    hooks = (repo.common_dir / "hooks" / f"{name}{suffix}" for name in _HOOKS for suffix in ("", ".exe"))
-    if set(settings.values()) - {"false"} or any(map(os.path.lexists, hooks)):
-        return None
     # A large folder's tree is mostly hashes, which are slow to compress and hardly shrink. Nor need Git
     # look up the blob of each entry: all but ours are the last commit's.
     written = repo.attempt("-c", "core.looseCompression=0", "write-tree", "--missing-ok", locks=True)
@@ -103,8 +110,6 @@ def _commit_by_plumbing(repo: Repo, parent: str, message: bytes, env: Mapping[st
     entry = "commit: " + os.fsdecode(message.partition(b"\n")[0])
     if repo.attempt("update-ref", "-m", entry, "HEAD", commit, parent, env=env, locks=True).status != 0:
         return None
-    if collects_garbage and commit.startswith("0"):  # asking after one commit in 16 is enough
-        repo.attempt("gc", "--auto", "--quiet", locks=True)
     return commit
 
 

@@ -242,6 +242,38 @@ def test_a_commit_that_the_user_makes_meanwhile_is_kept(wiki, kiln, git, monkeyp
     assert git("status", "--porcelain") == ""
 
 
+def once_before(monkeypatch, command, act):
+    """Another program acts just before our next Git command of this name."""
+    execute, acts = runner.Runner._execute, [act]
+
+    def racing(self, arguments, *rest):
+        if command in arguments and acts:
+            acts.pop()()
+        return execute(self, arguments, *rest)
+
+    monkeypatch.setattr(runner.Runner, "_execute", racing)
+
+
+@pytest.mark.parametrize("command", ["write-tree", "commit-tree", "update-ref"])
+def test_a_write_stands_when_a_backup_commits_it_first(wiki, kiln, git, monkeypatch, command):
+    once_before(monkeypatch, command, lambda: git("commit", "--all", "-m", "Backup"))
+    assert wiki.apply(ADD).changed
+    assert "It burns oak." in kiln.read_text(encoding="utf-8")
+    assert git("log", "-1", "--format=%s") == "Backup"
+    assert git("status", "--porcelain") == ""
+
+
+def test_what_the_user_stages_and_commits_meanwhile_stays_theirs(wiki, kiln, write, git, monkeypatch):
+    write("draft.md", "Half a thought.\n")
+    once_before(
+        monkeypatch,
+        "update-ref",
+        lambda: (git("commit", "--allow-empty", "--only", "-m", "Mine"), git("add", "draft.md")),
+    )
+    wiki.apply(ADD)
+    assert git("status", "--porcelain") == "A  draft.md"
+
+
 def test_a_write_makes_another_devices_index_its_own(wiki, kiln, vault, git, tmp_path):
     copy = shutil.copytree(vault, tmp_path / "copy", copy_function=shutil.copyfile)
     os.utime(copy / ".openclaw-wiki/config.yaml", (0, 0))
