@@ -119,13 +119,13 @@ class Ledger(Database):
         # Fetching a shallow clone's past, or unlocking an encrypted one, shows more of the same commits.
         view = ascii((shallow_commits(ctx), ctx.repo.filters.installed()))
         known = self.recall("head") if self.recall("view") == view else None
-        if self._passes_own_commit(known):
+        if known == ctx.repo.head() or self._passes_own_commit(known):
             return
         commits = read_commits(ctx.repo, "HEAD", known)
-        if not commits:
-            return
         if known and not any(known in commit.parents for commit in commits):  # the branch was reset
             known, commits = None, read_commits(ctx.repo, "HEAD", None)
+        if not commits:
+            return
         persons = list(filter(is_persons, commits))
         touched = {found for commit in persons for found in _CLAIM_TRAILER.findall(commit.message)}
         rejected = [(found, c.date[:10]) for c in persons for found in _REJECTED_TRAILER.findall(c.message)]
