@@ -236,7 +236,7 @@ def test_a_pull_merges_into_a_held_note_and_commits_none_of_it(wiki, other, remo
 
 def test_a_pull_goes_past_held_deletions_and_held_files(wiki, other, notes, write):
     other.sync()
-    (other.path / "Diary/0/day 0.md").write_text("Newer.\n", encoding="utf-8")
+    (other.path / "Diary/0/day 0.md").write_bytes(b"Newer.\n")
     (other.path / "Diary/0/day 1.md").unlink()
     (other.path / ".env").write_text("THEIRS=1\n", encoding="utf-8")
     other.sync(allow=[".env"])

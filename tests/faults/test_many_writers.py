@@ -63,7 +63,7 @@ def type_until(done, vault):
     typed = []
     while not done.wait(1 + 3 * len(REFUSALS)):  # or on a slow machine no write would ever land
         typed.append(f"Sentence {len(typed)} is mine.")
-        with (vault / PAGES[0]).open("a") as editor:
+        with (vault / PAGES[0]).open("a", newline="") as editor:
             editor.write(f"\n{typed[-1]}\n")
     return typed
 
