@@ -126,6 +126,8 @@ def hub(chosen, tiny_model, monkeypatch):
         server.requests, server.status = 0, 200
         for name in [name for name in os.environ if name.startswith("HF_")]:
             monkeypatch.delenv(name)
+        if os.name == "nt":  # as for most users there; Wine would make none without saying so
+            monkeypatch.setenv("HF_HUB_DISABLE_SYMLINKS", "1")
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
