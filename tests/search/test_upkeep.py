@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -158,6 +159,7 @@ def test_signs_that_were_loaded_bit_by_bit_find_the_same(vectors, vault, pages, 
 
 def test_an_index_that_was_much_read_is_opened_anew(vectors, vault, pages, monkeypatch):
     pages(a="A car", b="A kitten", c="A kitten sleeps")
+    time.sleep(0.05)  # or the files count as still changing, and each search catches up with them
     with Wiki(vault) as wiki:
         names(wiki, "car")
         opened, real = [], keywords._open
