@@ -25,7 +25,7 @@ def compile_vault(ctx: Context, *, quick: bool = True) -> CompileResult:
     with ctx.optional("The dashboards were not refreshed"):
         refresh_dashboards(ctx, quick=quick)
     with ctx.optional("The search index is behind, and the next search will update it"):
-        update_search_index(ctx)
+        update_search_index(ctx, quick=quick)
     if ctx.settings.agents.approval != "none" and ctx.repo.exists:
         with ctx.optional("The owner's rulings were not read, and an agent's next write will read them"):
             _read_rulings(ctx)

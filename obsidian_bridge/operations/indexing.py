@@ -21,13 +21,13 @@ def obtain_model(ctx: Context) -> None:
             ctx.part(Embedder).obtain()
 
 
-def update_search_index(ctx: Context) -> None:
+def update_search_index(ctx: Context, *, quick: bool = False) -> None:
     """Loads no model when nothing changed."""
     stores, backend = ctx.part(Stores), ctx.settings.search.backend
     keywords, semantic = stores.of(ctx.index)
     keywords.update()
     if wants_vectors(ctx):
-        semantic.update()
+        semantic.update(quick=quick)
     if backend != "builtin":
         try:
             stores.backend(backend).update(patient=True)

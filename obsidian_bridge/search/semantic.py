@@ -25,6 +25,7 @@ T = TypeVar("T")
 
 _SECONDS_TO_EMBED_IN_A_SEARCH = 3
 _SECONDS_TO_REST_AFTER_FAILURE = 30
+_PAGES_LEFT_TO_A_SEARCH, _SHARE_LEFT_TO_A_SEARCH = 20, 0.01  # at most
 
 
 class Embedder:
@@ -104,10 +105,19 @@ class Semantic:
         self._file: VectorFile | None = None
         self._search: VectorSearch | None = None
 
-    def update(self) -> None:
-        """Embed every page that changed, however long it takes."""
+    def update(self, *, quick: bool = False) -> None:
+        """Embed every page that changed, however long it takes.
+
+        `quick` leaves a few to the next search: loading a local model takes far longer than embedding them,
+        and a search loads it anyway.
+        """
+
+        def catch_up(provider: Provider, file: VectorFile) -> None:
+            if provider.hosted or not (quick and self._few_wait(file)):
+                self._catch_up(provider, file, patient=True)
+
         self._embedder.forget_failure()
-        self._guarded(lambda provider, file: self._catch_up(provider, file, patient=True))
+        self._guarded(catch_up)
 
     def update_if_local(self) -> None:
         """`update`, where that needs no download and no service."""
@@ -139,6 +149,11 @@ class Semantic:
     def close(self) -> None:
         if self._file:
             self._file.close()
+
+    def _few_wait(self, file: VectorFile) -> bool:
+        file.note_changes()
+        pages = sum(self._index.catalogue.page_counts().values())
+        return len(file.pending()) <= min(_PAGES_LEFT_TO_A_SEARCH, pages * _SHARE_LEFT_TO_A_SEARCH)
 
     def _guarded(self, work: Callable[[Provider, VectorFile], T]) -> T | None:
         try:

@@ -171,3 +171,17 @@ def test_an_index_that_was_much_read_is_opened_anew(vectors, vault, pages, monke
             ["b", "c"],
         ]
         assert len(opened) == 1
+
+
+def test_sync_leaves_the_vectors_of_a_few_pages_to_the_next_search(vectors, vault, pages):
+    pages(**{f"cat{number}": "A kitten" for number in range(100)})
+    with Wiki(vault) as wiki:
+        wiki.sync()
+        assert wiki.status().search.embedded == 1
+        pages(a="A car")
+        wiki.sync()
+        assert wiki.status().search.embedded == 0.99
+        assert names(wiki, "vehicle") == ["a"]
+        pages(b="A truck", c="An automobile")
+        wiki.sync()
+        assert wiki.status().search.embedded == 1
