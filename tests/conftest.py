@@ -140,7 +140,15 @@ def cli(vault, capsys):
 
 @pytest.fixture(scope="session")
 def shared():
-    """The folder beside the checkout that holds `data/` and `models/`. Copy what you will change."""
+    """The folder beside the checkout that holds `data/` and `models/`."""
     if not (SHARED / "data").is_dir():
         pytest.skip("the evaluation data in ../shared is not here")
     return SHARED
+
+
+@pytest.fixture
+def copy_data(shared):
+    """`copy_data("openclaw-vault", folder)` gives files that may be changed. The originals are read-only."""
+    return lambda name, to: shutil.copytree(
+        shared / "data" / name, to, copy_function=shutil.copyfile, dirs_exist_ok=True
+    )

@@ -5,7 +5,7 @@ import pytest
 
 
 def require_shell():
-    """Git runs hooks, filters and merge drivers through a shell, which the Git under Wine lacks."""
+    """For hooks, filters, merge drivers and `git submodule`. The Git under Wine has none."""
     if (
         os.name == "nt"
         and subprocess.run(["git", "-c", "alias.s=!exit 0", "s"], capture_output=True).returncode

@@ -176,6 +176,7 @@ def test_git_lfs_takes_a_big_file_only_where_it_is_installed(wiki, write, git):
 
 
 def test_a_submodule_stays_one(wiki, tmp_path, git):
+    require_shell()
     git("init", library := tmp_path / "library")
     (library / "clay.md").write_text("---\nclaims:\n  - claim: Clay shrinks.\n---\n", encoding="utf-8")
     git("add", ".", cwd=library)
@@ -214,8 +215,8 @@ def test_a_purged_secret_is_not_pushed_again(wiki, write, other, remote, git, fe
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
-def test_nothing_is_held_in_obsidians_help(shared, tmp_path, language):
-    with Wiki(shutil.copytree(shared / "data/obsidian-help" / language, tmp_path / "help")) as wiki:
+def test_nothing_is_held_in_obsidians_help(copy_data, tmp_path, language):
+    with Wiki(copy_data(f"obsidian-help/{language}", tmp_path / "help")) as wiki:
         assert not wiki.init().held
 
 

@@ -347,8 +347,8 @@ def test_a_vaults_own_settings_cannot_turn_dreaming_on(recalled, write):
     assert result.commit is None and sum("only this device" in each for each in result.warnings) == 2
 
 
-def test_openclaws_own_workspace(agent, shared):
-    shutil.copytree(shared / "data/openclaw-workspace", agent.root, dirs_exist_ok=True)
+def test_openclaws_own_workspace(agent, copy_data):
+    copy_data("openclaw-workspace", agent.root)
     agent.time = agent.time.replace(2026, 12, 26)
     before, diary = agent.files(), agent.read("DREAMS.md")
     result = agent.wiki.dream(apply=True)

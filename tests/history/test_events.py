@@ -283,7 +283,7 @@ def test_the_cache_may_be_deleted_or_damaged(wiki, kiln, vault):
 
 def test_a_shallow_clone_says_so_until_it_is_deepened(wiki, kiln, vault, git, tmp_path):
     wiki.apply(ops.UpdateClaim("c-heat", confidence=0.9))
-    git("clone", "-q", "--depth=1", vault.as_uri(), tmp_path / "clone")
+    git("clone", "-q", "--depth=1", "--no-local", vault, tmp_path / "clone")
     with Wiki(tmp_path / "clone") as clone:
         assert story(clone, "c-heat") == ["added"] and "shallow" in clone.history().warnings[0]
         with pytest.raises(WikiError, match="cannot be undone"):

@@ -110,7 +110,8 @@ def test_hidden_folders_stay_hidden(agent, vault, write):
     assert "7420" not in str([command(vault, event("SessionStart")), command(vault, prompt(session="two"))])
 
 
-def test_no_first_index_is_built(agent, vault):
+def test_no_first_index_is_built(agent, wiki, vault):
+    wiki.close()
     agent.close()
     for file in (vault / ".openclaw-wiki/cache").glob("catalogue.*"):
         file.unlink()

@@ -1,7 +1,6 @@
 """Files and folders becoming pages."""
 
 import os
-import shutil
 from pathlib import Path
 
 import pytest
@@ -196,8 +195,8 @@ def test_progress_is_shown_and_indexing_may_be_put_off(vault, write, save, auto_
         assert wiki.search("tiles").results
 
 
-def test_a_real_vault_keeps_its_links(wiki, shared, tmp_path):
-    folder = shutil.copytree(shared / "data/obsidian-help/zh", tmp_path / "zh")
+def test_a_real_vault_keeps_its_links(wiki, copy_data, tmp_path):
+    folder = copy_data("obsidian-help/zh", tmp_path / "zh")
     result = wiki.ingest(folder)
     assert len(result.pages) == 173 and not [w for w in result.warnings if "UTF-8" in w]
     with Wiki(folder) as original:

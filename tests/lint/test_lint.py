@@ -1,5 +1,4 @@
 import random
-import shutil
 
 import pytest
 
@@ -159,8 +158,8 @@ def test_cached_findings_equal_fresh_ones_after_any_edits(page, vault, wiki):
             assert wiki.lint().issues == kept
 
 
-def test_the_english_help_vault_has_only_its_known_broken_links(shared, tmp_path):
-    with Wiki(shutil.copytree(shared / "data/obsidian-help/en", tmp_path / "help")) as wiki:
+def test_the_english_help_vault_has_only_its_known_broken_links(copy_data, tmp_path):
+    with Wiki(copy_data("obsidian-help/en", tmp_path / "help")) as wiki:
         wiki.init()
         issues = wiki.lint().issues
     assert len(issues) == 7

@@ -226,7 +226,8 @@ def test_ingest_reads_only_the_allowed_folders(agent):
         "reports/open-questions.md",
         "index.md",
     )
-    refused = [inbox / name for name in ("../outside.md", "../absent.md", "link.md", ".env")]
+    links = ["link.md"] if (inbox / "link.md").is_symlink() else []  # Wine makes none
+    refused = [inbox / name for name in ("../outside.md", "../absent.md", ".env", *links)]
     for path in (*refused, *(agent.vault / name for name in in_vault)):
         assert agent.error("wiki_ingest", path=str(path), dryRun=True)["code"] == "forbidden", path
     for folder in (inbox, agent.vault):

@@ -1,7 +1,5 @@
 """`get`, `lint` and `apply rename` agree with Obsidian, and with each other, on where a link leads."""
 
-import shutil
-
 import pytest
 
 from obsidian_bridge import Wiki, ops
@@ -37,8 +35,8 @@ def test_an_alias_or_id_is_no_link(wiki, write):
 
 
 @pytest.mark.parametrize(("language", "page"), [("en", "Internal links"), ("zh", "内部链接")])
-def test_a_rename_breaks_no_link_in_obsidians_own_help(shared, tmp_path, language, page):
-    with Wiki(shutil.copytree(shared / "data/obsidian-help" / language, tmp_path / "help")) as wiki:
+def test_a_rename_breaks_no_link_in_obsidians_own_help(copy_data, tmp_path, language, page):
+    with Wiki(copy_data(f"obsidian-help/{language}", tmp_path / "help")) as wiki:
         wiki.init()
         before = len(link_issues(wiki)), len(wiki.get(page).backlinks)
         moved = wiki.apply(ops.RenamePage(page, "Joins (新)")).page_path

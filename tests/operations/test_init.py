@@ -70,8 +70,8 @@ def test_a_real_obsidian_vault(shared, tmp_path, language, question, title):
     assert before.items() <= notes(folder).items()
 
 
-def test_a_real_openclaw_vault(shared, tmp_path, git):
-    folder = shutil.copytree(shared / "data/openclaw-vault", tmp_path / "claw", copy_function=shutil.copyfile)
+def test_a_real_openclaw_vault(copy_data, tmp_path, git):
+    folder = copy_data("openclaw-vault", tmp_path / "claw")
     with Wiki(folder) as wiki:
         wiki.init()
         wiki.sync()

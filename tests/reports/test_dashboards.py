@@ -187,8 +187,8 @@ def test_long_tables_are_cut(page, wiki, report):
     assert report("open-questions").count("| Question ") == 101 and "And 30 more." in report("open-questions")
 
 
-def test_an_openclaw_vault_keeps_one_report_of_each_name(shared, tmp_path):
-    root = shutil.copytree(shared / "data/openclaw-vault", tmp_path / "claw")
+def test_an_openclaw_vault_keeps_one_report_of_each_name(copy_data, tmp_path):
+    root = copy_data("openclaw-vault", tmp_path / "claw")
     with Wiki(root) as wiki:
         assert wiki.init().warnings == wiki.sync().warnings == []
         assert wiki.lint().counts.errors == 0

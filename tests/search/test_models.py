@@ -1,5 +1,6 @@
 """Choosing, loading and downloading a model. The hub is a loopback server."""
 
+import gc
 import hashlib
 import json
 import os
@@ -57,6 +58,9 @@ def test_a_damaged_model_leaves_keyword_search(
     pages(a="A pottery car")
     assert cli("search", "car", "--json").json["semantic"]
     file = folder / name
+    if os.name == "nt":  # which lets nobody change a file that is mapped
+        local._shared.cache_clear()
+        gc.collect()
     file.unlink() if keep is None else os.truncate(file, int(file.stat().st_size * keep))
     reply = cli("search", "potery car", "--json").json
     assert reply["results"] and not reply["semantic"] and str(folder) in reply["warnings"][0]
