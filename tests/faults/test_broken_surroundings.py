@@ -9,6 +9,7 @@ import pytest
 
 from obsidian_bridge import Wiki, ops
 from obsidian_bridge.vault import atomic
+from tests.deleting import release_models
 from tests.kiln import PATH, claims
 
 
@@ -113,6 +114,7 @@ def test_any_cache_file_may_be_damaged(model, kiln, wiki, vault, tmp_path, damag
 @pytest.mark.parametrize("damage", DAMAGE)
 @pytest.mark.parametrize("name", ["model.safetensors", "tokenizer.json"])
 def test_with_a_damaged_model_search_goes_on_and_says_so(model, kiln, command, name, damage):
+    release_models()
     DAMAGE[damage](model / name)
     reply = command("search", "brick")
     assert reply["results"][0]["path"] == PATH

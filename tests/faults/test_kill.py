@@ -36,6 +36,7 @@ def clone(tmp_path, wiki, write, git):
             f"---\nid: entity.{name.lower()}\n---\nA kiln. {link}\n\nThe end.\n",
         )
     wiki.sync()
+    wiki.close()  # Windows deletes no open cache
     git("init", "--bare", tmp_path / "remote.git")
     git("remote", "add", "origin", tmp_path / "remote.git")
     git("push", "-u", "origin", "HEAD")

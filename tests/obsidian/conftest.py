@@ -1,11 +1,12 @@
 import json
 import os
-import sys
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from obsidian_bridge.obsidian import official_cli
+from tests.fakes.programs import install_program
 
 
 class FakeObsidian:
@@ -16,8 +17,7 @@ class FakeObsidian:
         self.state = {"vaults": {root.name: str(root)}, "active": str(folder)}
         script = Path(__file__).with_name("fake_obsidian.py").read_text("utf-8")
         for name in ("obsidian-cli", "open", "xdg-open"):
-            (folder / name).write_text(f"#!{sys.executable} -S\n{script}", "utf-8")
-            (folder / name).chmod(0o755)
+            install_program(folder / name, script)
         self.set()
 
     def set(self, **state):
@@ -37,11 +37,15 @@ class FakeObsidian:
 @pytest.fixture
 def fake_obsidian(tmp_path, monkeypatch):
     """Returns a function that installs the fake for a vault's folder, ahead of any real Obsidian."""
-    if sys.platform == "win32":
-        pytest.skip("the fake CLI is a script with a #! line")
     folder = tmp_path / "fake-obsidian"
     folder.mkdir()
     monkeypatch.setenv("FAKE_OBSIDIAN", str(folder))
     monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setattr(official_cli, "STARTUP_PAUSE_SECONDS", 0)
+
+    def startfile(uri):  # how Windows opens a link
+        if subprocess.run([folder / "open", uri]).returncode:
+            raise OSError("No application is associated with it")
+
+    monkeypatch.setattr(os, "startfile", startfile, raising=False)
     return lambda root: FakeObsidian(folder, root)

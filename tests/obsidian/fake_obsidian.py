@@ -12,7 +12,7 @@ from pathlib import Path
 
 folder = Path(os.environ["FAKE_OBSIDIAN"])
 state = json.loads((folder / "state.json").read_bytes())
-program, arguments = Path(sys.argv[0]).name, sys.argv[1:]
+program, arguments = Path(sys.argv[0]).stem.lower(), sys.argv[1:]
 with (folder / "calls.jsonl").open("a") as log:
     print(json.dumps([program, *arguments]), file=log)
 calls = len((folder / "calls.jsonl").read_text(encoding="utf-8").splitlines())

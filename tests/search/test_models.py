@@ -1,6 +1,5 @@
 """Choosing, loading and downloading a model. The hub is a loopback server."""
 
-import gc
 import hashlib
 import json
 import os
@@ -18,6 +17,7 @@ from safetensors.numpy import load_file, save_file
 
 from obsidian_bridge.models.embeddings import local
 from obsidian_bridge.models.hub import MODEL_FILES
+from tests.deleting import release_models
 from tests.tiny_model import build_tiny_model
 
 
@@ -58,9 +58,7 @@ def test_a_damaged_model_leaves_keyword_search(
     pages(a="A pottery car")
     assert cli("search", "car", "--json").json["semantic"]
     file = folder / name
-    if os.name == "nt":  # which lets nobody change a file that is mapped
-        local._shared.cache_clear()
-        gc.collect()
+    release_models()
     file.unlink() if keep is None else os.truncate(file, int(file.stat().st_size * keep))
     reply = cli("search", "potery car", "--json").json
     assert reply["results"] and not reply["semantic"] and str(folder) in reply["warnings"][0]

@@ -1,12 +1,12 @@
 """QMD: the real program in keyword mode, and a recording script for what needs its models."""
 
 import json
-import sys
 
 import pytest
 
 from obsidian_bridge.search.backends import qmd as backend
 from obsidian_bridge.search.backends.qmd_program import _MODELS
+from tests.fakes.programs import install_program
 
 
 @pytest.fixture(autouse=True)
@@ -58,17 +58,12 @@ def test_a_miss_says_that_every_word_must_match(qmd, wiki):
 @pytest.fixture
 def script(tmp_path, configure):
     """`script(code)` puts Python code in QMD's place, and returns a function that lists the calls to it."""
-    if sys.platform == "win32":
-        pytest.skip("the script needs a #! line")
 
     def install(code="print('[]')"):
-        program, log = tmp_path / "qmd", tmp_path / "calls"
+        log = tmp_path / "calls"
         record = f"print(json.dumps(sys.argv[1:]), file=open({str(log)!r}, 'a'), flush=True)"
         index = "open(os.environ['INDEX_PATH'], 'w').write('index')"
-        program.write_text(
-            f"#!{sys.executable}\nimport json, os, sys, time\n{record}\n{index}\n{code}\n", encoding="utf-8"
-        )
-        program.chmod(0o755)
+        program = install_program(tmp_path / "qmd", f"import json, os, sys, time\n{record}\n{index}\n{code}")
         configure(search={"backend": "qmd"}, qmd={"command": str(program)})
         return lambda: [json.loads(line) for line in log.read_text(encoding="utf-8").splitlines()]
 
