@@ -1,14 +1,13 @@
 """Each limit, in a process with a cap on memory and processor time, and paths that lead out of the vault."""
 
 import json
+import os
 
 import pytest
 
 from obsidian_bridge import ops
 from obsidian_bridge.errors import WikiError
 from tests.kiln import PATH
-
-resource = pytest.importorskip("resource")
 
 BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
     f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12)
@@ -17,6 +16,10 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
 
 @pytest.fixture
 def capped(command):
+    if os.name == "nt":  # which has no such caps
+        return command
+    import resource
+
     def cap():
         resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
         resource.setrlimit(resource.RLIMIT_CPU, (20, 20))

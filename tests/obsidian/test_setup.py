@@ -2,7 +2,6 @@ import json
 import os
 import re
 import shutil
-import sysconfig
 from pathlib import Path
 
 import pytest
@@ -34,13 +33,6 @@ def setting(root, name):
     return json.loads((root / ".obsidian" / name).read_bytes())
 
 
-needs_command = pytest.mark.skipif(
-    os.name == "nt" and not Path(sysconfig.get_path("scripts"), "obsidian-bridge.exe").exists(),
-    reason="the installation under Wine has no obsidian-bridge.exe",
-)
-
-
-@needs_command
 def test_the_plugin_and_its_path_stay_out_of_git(vault, git):
     executable = Path(setting(vault, "plugins/obsidian-bridge/data.json")["executable"])
     assert executable.is_absolute() and os.access(executable, os.X_OK)
@@ -113,7 +105,6 @@ def test_what_the_person_removed_stays_removed(wiki, vault, write):
     assert not (vault / PLUGIN).exists() and not (vault / HOME_PAGE).exists()
 
 
-@needs_command
 def test_doctor_restores_the_plugin(wiki, vault, write):
     code = (vault / PLUGIN / "main.js").read_bytes()
     write(f"{PLUGIN}/main.js", "// older")
