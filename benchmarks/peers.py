@@ -42,6 +42,10 @@ class Qmd:
     def index(self) -> None:
         self._run("collection", "add", str(self._vault), "--name", "vault")
 
+    def forget(self) -> None:
+        for folder in Path(self.env["HOME"]).iterdir():
+            shutil.rmtree(folder)
+
     def update(self) -> None:
         self._run("update")
 

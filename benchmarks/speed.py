@@ -2,9 +2,10 @@
 
     python -m benchmarks.speed [--pages 1000 10000 100000] [--no-peers] [--no-judge] [--released PYTHON]
 
-Times are wall-clock medians, so use a quiet machine. OpenClaw runs only up to 1,000 pages: each of its
-calls reads every page. So do the released version and the judge, whose models must be in the Hugging Face
-cache (see docs/contradictions.md).
+Times are wall-clock medians, so use a quiet machine. Since a shared host drifts from minute to minute, the
+two sides of a close ratio are timed in turn. OpenClaw runs only up to 1,000 pages: each of its calls reads
+every page. So do the released version and the judge, whose models must be in the Hugging Face cache (see
+docs/contradictions.md).
 """
 
 from __future__ import annotations
@@ -23,7 +24,8 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AsyncExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +42,7 @@ Figures = dict[str, float]  # by the name of the work: seconds, or bytes for mem
 
 SEARCH = "`wiki_search` on a running server, hybrid"
 APPLY = "`wiki_apply` of a new claim"
+IN_TURN = "The same, in turn with the other sizes"
 GET = "`wiki_get` by id"
 RECALL = "`wiki_recall`"
 MEMORY = "Peak memory of the server"
@@ -53,9 +56,9 @@ SET_UP = "`init` and first `sync`: Git, index, lint, dashboards"
 IDLE = "`sync`, nothing changed"
 EDIT = "`sync`, one page changed"
 MEMORIES = (MEMORY, JUDGING, JUDGED)
-ROWS = (SEARCH, APPLY, GET, RECALL, *MEMORIES, KEYWORD, HYBRID, BILINGUAL, INDEX, SET_UP, IDLE, EDIT)
+ROWS = (SEARCH, APPLY, IN_TURN, GET, RECALL, *MEMORIES, KEYWORD, HYBRID, BILINGUAL, INDEX, SET_UP, IDLE, EDIT)
 
-OURS, RELEASED = "obsidian-bridge", "Released"
+OURS, RELEASED, QMD = "obsidian-bridge", "Released", "QMD"
 SIZES = SMALL, MEDIUM, LARGE = 1_000, 10_000, 100_000
 JUDGING_SECONDS = 45
 
@@ -67,14 +70,13 @@ class Bench:
         self.pages = random.Random(4).sample(planned, min(pages, 200))
         self.questions = questions(data, 200)
         self.python = [sys.executable]
-        (folder / "home").mkdir()
+        (folder / "home").mkdir(parents=True)
 
-    def with_version(self, python: Path) -> Bench:
-        """For another installed version, on its own copy of the pages."""
+    def twin(self, name: str) -> Bench:
+        """With its own copy of the pages, for another program."""
         other = copy.copy(self)
-        other.folder = self.folder / "other"
+        other.folder = self.folder / name
         other.vault = shutil.copytree(self.vault, other.folder / "vault", ignore=shutil.ignore_patterns(".*"))
-        other.python = [str(python.absolute()), "-P"]  # or it would import the package of the working folder
         (other.folder / "home").mkdir()
         return other
 
@@ -92,13 +94,9 @@ class Bench:
         program, *arguments = self.line("mcp")
         return StdioServerParameters(command=program, args=arguments, env=self.env("en") | env)
 
-    def after_edits(self, update: Callable[[], object]) -> float:
-        times = []
-        for page in self.pages[:5]:
-            with (self.vault / page.path).open("a", encoding="utf-8") as file:
-                file.write(f"\nLooked at again at {time.time()}.\n")
-            times.append(timed(update))
-        return statistics.median(times)
+    def edit(self, page: Planned) -> None:
+        with (self.vault / page.path).open("a", encoding="utf-8") as file:
+            file.write(f"\nLooked at again at {time.time()}.\n")
 
 
 def timed(work: Callable[..., object], *arguments: Any) -> float:
@@ -148,21 +146,48 @@ def new_claim(page: Planned) -> str:
     return f"{page.title} was last inspected in {1990 + len(page.title)}."
 
 
-def time_commands(bench: Bench) -> Figures:
-    asked = bench.questions[:9]
-    figures = {SET_UP: timed(bench.run, "init") + timed(bench.run, "sync")}
+def add_claim(page: Planned) -> dict[str, Any]:
+    return {"op": "add_claim", "lookup": page.id, "text": new_claim(page)}
+
+
+def time_commands(bench: Bench, peer: Bench | None, builds: int) -> dict[str, Figures]:
+    """Each of ours is followed by QMD's, if it has a `peer` vault."""
+    qmd = peer and Qmd(peer.vault, peer.folder / "qmd")
+    times: dict[str, dict[str, list[float]]] = {OURS: {}, QMD: {}}
+
+    def both(work: str, ours: Callable[[], object], theirs: Callable[[Qmd], object]) -> None:
+        times[OURS].setdefault(work, []).append(timed(ours))
+        if qmd:
+            times[QMD].setdefault(work, []).append(timed(theirs, qmd))
+
+    def searches(work: str, model: str) -> None:
+        for query in bench.questions[:9]:
+            both(work, partial(bench.run, "search", query, model=model), partial(Qmd.search, query=query))
+
+    times[OURS][SET_UP] = [timed(bench.run, "init") + timed(bench.run, "sync")]
     cache, aside = bench.vault / ".openclaw-wiki" / "cache", bench.folder / "cache"
     cache.rename(aside)
-    figures[INDEX] = timed(bench.run, "search", asked[0])
-    bench.run("search", asked[0], model="en-zh")
-    figures[BILINGUAL] = median(lambda query: bench.run("search", query, model="en-zh"), asked)
+    for _ in range(builds):
+        shutil.rmtree(cache, ignore_errors=True)
+        if qmd:
+            qmd.forget()
+        both(INDEX, partial(bench.run, "search", bench.questions[0]), Qmd.index)
+    bench.run("search", bench.questions[0], model="en-zh")
+    searches(BILINGUAL, "en-zh")
     shutil.rmtree(cache)
     aside.rename(cache)
-    figures[KEYWORD] = median(lambda query: bench.run("search", query, model="none"), asked)
-    figures[HYBRID] = median(lambda query: bench.run("search", query), asked)
-    figures[IDLE] = median(bench.run, ["sync"] * 5)
-    figures[EDIT] = bench.after_edits(lambda: bench.run("sync"))
-    return figures
+    searches(KEYWORD, "none")
+    searches(HYBRID, "en")
+    for _ in range(9):
+        both(IDLE, partial(bench.run, "sync"), Qmd.update)
+    for page in bench.pages[:9]:
+        for each in filter(None, (bench, peer)):
+            each.edit(page)
+        both(EDIT, partial(bench.run, "sync"), Qmd.update)
+    return {
+        system: {work: statistics.median(runs) for work, runs in works.items()}
+        for system, works in times.items()
+    }
 
 
 async def time_calls(client: Client, tool: str, inputs: list[dict[str, Any]]) -> float:
@@ -179,7 +204,7 @@ async def time_calls(client: Client, tool: str, inputs: list[dict[str, Any]]) ->
 async def time_server(bench: Bench, *, recall: bool = True) -> Figures:
     """Through the SDK's client over stdio, so the protocol's cost on both sides is counted."""
     asked = [{"query": query} for query in bench.questions]
-    writes = [{"op": "add_claim", "lookup": page.id, "text": new_claim(page)} for page in bench.pages[:30]]
+    writes = list(map(add_claim, bench.pages[:30]))
     figures: Figures = {}
     async with Client(bench.server()) as client:
         with peak_memory(figures, own_processes):
@@ -189,6 +214,27 @@ async def time_server(bench: Bench, *, recall: bool = True) -> Figures:
         if recall:
             figures[RECALL] = await time_calls(client, "wiki_recall", asked)
     return figures
+
+
+async def time_writes_in_turn(benches: list[Bench]) -> list[float]:
+    """One write to each server, then the next. Idle work is off: they would take each other's cores."""
+    async with AsyncExitStack() as stack:
+        clients = []
+        for bench in benches:
+            if bench.python == [sys.executable]:  # the released version has none
+                settings = bench.vault / ".openclaw-wiki/local/config.yaml"
+                settings.write_text("lint: {judgeWhenIdle: false}\n", encoding="utf-8")
+                stack.callback(settings.unlink)
+            clients.append(await stack.enter_async_context(Client(bench.server())))
+            await time_calls(clients[-1], "wiki_search", [{"query": bench.questions[0]}])
+        rounds = [
+            [
+                await time_calls(client, "wiki_apply", [add_claim(page)])
+                for client, page in zip(clients, pages, strict=True)
+            ]
+            for pages in zip(*(bench.pages[30:90] for bench in benches), strict=False)
+        ]
+    return list(map(statistics.median, zip(*rounds, strict=True)))
 
 
 async def measure_judge(bench: Bench) -> Figures:
@@ -235,15 +281,6 @@ def time_released(bench: Bench) -> Figures:
     bench.run("init")
     bench.run("sync")
     return asyncio.run(time_server(bench, recall=False))
-
-
-def time_qmd(bench: Bench) -> Figures:
-    qmd = Qmd(bench.vault, bench.folder / "qmd")
-    figures = {INDEX: timed(qmd.index)}
-    figures |= dict.fromkeys((KEYWORD, HYBRID, BILINGUAL), median(qmd.search, bench.questions[:9]))
-    figures[IDLE] = median(lambda _: qmd.update(), range(3))
-    figures[EDIT] = bench.after_edits(qmd.update)
-    return figures
 
 
 def time_openclaw(bench: Bench) -> Figures:
@@ -298,10 +335,15 @@ def report_aims(measured: dict[int, dict[str, Figures]]) -> None:
             print(f"| {name} | {figure if is_met else f'**{figure}**'} | {aim} |")
 
     print("\n| Work | Measured | Aim |\n|---|---|---|")
-    write = of(APPLY, SMALL)
-    row("`wiki_apply` at 1,000 pages, over the released version's", write, of(APPLY, SMALL, RELEASED), most=1)
-    row("`wiki_apply`, 10,000 pages over 1,000", of(APPLY, MEDIUM), write, most=1.5)
-    row("`wiki_apply`, 100,000 over 1,000", of(APPLY, LARGE), write, most=5)
+    write = of(IN_TURN, SMALL)
+    row(
+        "`wiki_apply` at 1,000 pages, over the released version's",
+        write,
+        of(IN_TURN, SMALL, RELEASED),
+        most=1,
+    )
+    row("`wiki_apply`, 10,000 pages over 1,000", of(IN_TURN, MEDIUM), write, most=1.5)
+    row("`wiki_apply`, 100,000 over 1,000", of(IN_TURN, LARGE), write, most=5)
     row(
         "`wiki_search` at 1,000, OpenClaw's over ours",
         of(SEARCH, SMALL, "OpenClaw"),
@@ -311,33 +353,44 @@ def report_aims(measured: dict[int, dict[str, Figures]]) -> None:
     for pages in measured:
         row(
             f"First index at {pages:,}, QMD's over ours",
-            of(INDEX, pages, "QMD"),
+            of(INDEX, pages, QMD),
             of(INDEX, pages),
             least=1.25,
         )
-    row("`sync` of one page at 10,000, QMD's over ours", of(EDIT, MEDIUM, "QMD"), of(EDIT, MEDIUM), least=3)
+    row("`sync` of one page at 10,000, QMD's over ours", of(EDIT, MEDIUM, QMD), of(EDIT, MEDIUM), least=3)
     row("`init` and first `sync`, 100,000 over 10,000", of(SET_UP, LARGE), of(SET_UP, MEDIUM), most=11)
     row("The server's MB at 100,000, with the judge not loaded", of(MEMORY, LARGE), 1e6, most=700)
     row("The server's MB at 1,000, with the judge at work", of(JUDGING, SMALL), 1e6, most=900)
     row("The same once it is idle, over the peak without it", of(JUDGED, SMALL), of(MEMORY, SMALL), most=1.25)
 
 
-def measure(bench: Bench, pages: int, options: argparse.Namespace) -> dict[str, Figures]:
-    figures = {}
-    if not options.no_peers:
-        if Qmd.is_installed():
-            figures["QMD"] = time_qmd(bench)
-        if OpenClaw.is_installed() and pages <= SMALL:
+def measure(folder: Path, options: argparse.Namespace) -> dict[int, dict[str, Figures]]:
+    measured: dict[int, dict[str, Figures]] = {}
+    benches: dict[tuple[int, str], Bench] = {}
+    for pages in options.pages:
+        print(f"Timing {pages:,} pages.", file=sys.stderr)
+        benches[pages, OURS] = bench = Bench(folder / str(pages), pages, options.data)
+        figures = measured[pages] = {}
+        peer = bench.twin("peer") if Qmd.is_installed() and not options.no_peers else None
+        if OpenClaw.is_installed() and pages <= SMALL and not options.no_peers:
             figures["OpenClaw"] = time_openclaw(bench)
-    if options.released and pages <= SMALL:
-        figures[RELEASED] = time_released(bench.with_version(options.released))
-    figures[OURS] = time_commands(bench) | asyncio.run(time_server(bench))
-    if pages <= SMALL and not options.no_judge:
+        if options.released and pages <= SMALL:
+            benches[pages, RELEASED] = released = bench.twin("released")
+            released.python = [str(options.released.absolute()), "-P"]  # or it imports the working folder
+            figures[RELEASED] = time_released(released)
+        figures |= time_commands(bench, peer, builds=5 if pages <= SMALL else 3 if pages <= MEDIUM else 1)
+        figures[OURS] |= asyncio.run(time_server(bench))
+    writes = asyncio.run(time_writes_in_turn(list(benches.values())))
+    for (pages, system), seconds in zip(benches, writes, strict=True):
+        measured[pages][system][IN_TURN] = seconds
+    for pages in measured:
+        if pages > SMALL or options.no_judge:
+            continue
         if absent := [name for name in (nli.SMALL, nli.LARGE) if not hub.model_folder(name)]:
             print(f"The judge is left out. Run `obsidian-bridge model download` for {' and '.join(absent)}.")
         else:
-            figures[OURS] |= asyncio.run(measure_judge(bench))
-    return figures
+            measured[pages][OURS] |= asyncio.run(measure_judge(benches[pages, OURS]))
+    return measured
 
 
 def main() -> None:
@@ -348,11 +401,10 @@ def main() -> None:
     parser.add_argument("--no-judge", action="store_true")
     parser.add_argument("--released", type=Path, metavar="PYTHON", help="one that has that version installed")
     options = parser.parse_args()
-    measured = {}
-    for pages in options.pages:
-        with tempfile.TemporaryDirectory() as folder:
-            measured[pages] = measure(Bench(Path(folder), pages, options.data), pages, options)
-        report(pages, measured[pages])
+    with tempfile.TemporaryDirectory() as folder:
+        measured = measure(Path(folder), options)
+    for pages, figures in measured.items():
+        report(pages, figures)
     report_aims(measured)
 
 
