@@ -13,7 +13,7 @@ test: .venv/dev-installed tests/obsidian/node_modules
 test-long: .venv/dev-installed
 	LONG_RUN=1 $(BIN)/pytest -n auto --maxschedchunk=1 tests/faults tests/changes tests/pages
 
-# Windows Python and Git under Wine, on Debian. WINDOWS_TESTS=tests runs the whole suite, which takes hours.
+# Windows Python and Git under Wine, on Debian. WINDOWS_TESTS=tests runs the whole suite, in under two hours.
 WINDOWS_TESTS ?= tests/windows tests/git/test_environment.py
 test-windows:
 	tests/windows/windows-python setup .
