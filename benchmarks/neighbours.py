@@ -48,7 +48,7 @@ def opened(rows: list[Row]) -> Iterator[tuple[Context, dict[str, LiveClaim]]]:
             entries = [{"id": row["id"], "claim": row["text"]} for row in pages[subject]]
             fields = json.dumps({"title": subject, "claims": entries}, ensure_ascii=False)
             (Path(folder) / "vault" / path).write_text(f"---\n{fields}\n---\n", encoding="utf-8")
-        wiki.status()
+        wiki._ctx.refresh()  # a command would also file the claims, which `speed` times
         yield wiki._ctx, claims
 
 

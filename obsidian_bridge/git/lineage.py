@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from obsidian_bridge.git.repo import Repo, literal, nul_split
@@ -13,6 +13,7 @@ from obsidian_bridge.vault.walk import is_page
 # Up to this many pages are followed one by one; more share one pass over the whole log.
 _MOST_FOLLOWED = 10
 _VERSIONS_AT_ONCE = 16
+_CHARS_READ_AHEAD = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,9 @@ class Version:
     commit: str
 
 
+_History = Iterable[tuple[Version, Page]]  # newest first
+
+
 def agreed_bases(repo: Repo, pages: Sequence[Page]) -> dict[str, Page]:
     """By path, each page's last commit in which its claims block and its frontmatter agreed."""
     if not pages or not repo.exists:
@@ -30,12 +34,10 @@ def agreed_bases(repo: Repo, pages: Sequence[Page]) -> dict[str, Page]:
     committed = last_commits(repo, pages)
     bases = {path: page for path, page in committed.items() if page.claims_block == "agrees"}
     # The rest were committed by another Git client before we saw the edit.
-    older = page_versions(repo, [page.path for path, page in committed.items() if path not in bases])
-    for path, last in committed.items():
-        for _, page in _parsed(repo, last, older.get(last.path, [])):
-            if page.claims_block == "agrees":
-                bases[path] = page
-                break
+    rest = {path: page for path, page in committed.items() if path not in bases}
+    for path, history in zip(rest, _histories(repo, list(rest.values())), strict=True):
+        if base := next((page for _, page in history if page.claims_block == "agrees"), None):
+            bases[path] = base
     return bases
 
 
@@ -44,8 +46,8 @@ def with_git_dates(repo: Repo, pages: Sequence[Page], today: str) -> list[Page]:
     undated = [page for page in pages if _undated_texts(page)]
     if not undated or not repo.exists:
         return list(pages)
-    versions = page_versions(repo, [page.path for page in undated])
-    dated = {page.path: _dated(repo, page, versions[page.path], today) for page in undated}
+    histories = zip(undated, _histories(repo, undated), strict=True)
+    dated = {page.path: _dated(page, history, today) for page, history in histories}
     return [dated.get(page.path, page) for page in pages]
 
 
@@ -58,7 +60,7 @@ def dated_versions(repo: Repo, page: Page) -> Iterable[tuple[Version, Page]]:
     """`earlier_versions`, each with its commit."""
     if repo.exists:
         last = last_commits(repo, [page]).get(page.path, page)
-        yield from _parsed(repo, last, page_versions(repo, [last.path])[last.path])
+        yield from _parsed(repo, last, page_versions(repo, [last.path])[last.path], {})
 
 
 def pair_moves(
@@ -112,10 +114,10 @@ def _undated_texts(page: Page) -> set[str]:
     return {claim.text for claim in page.claims if claim.updated is None and not claim.date_unreadable}
 
 
-def _dated(repo: Repo, page: Page, versions: list[Version], today: str) -> Page:
+def _dated(page: Page, history: _History, today: str) -> Page:
     standing = _undated_texts(page)
     dates = dict.fromkeys(standing, today)
-    for version, old in _parsed(repo, page, versions):
+    for version, old in history:
         if old.writable:  # a commit with broken frontmatter says nothing about its claims
             standing &= {claim.text for claim in old.claims}
             dates |= dict.fromkeys(standing, version.date)
@@ -128,15 +130,37 @@ def _dated(repo: Repo, page: Page, versions: list[Version], today: str) -> Page:
     return replace(page, claims=tuple(claims))
 
 
-def _parsed(repo: Repo, page: Page, versions: list[Version]) -> Iterable[tuple[Version, Page]]:
+def _histories(repo: Repo, pages: Sequence[Page]) -> Iterator[_History]:
+    """One for each page. The latest versions of many are read together, or Git would start for each."""
+    versions = page_versions(repo, [page.path for page in pages])
+    group: list[Page] = []
+    wanted: list[Version] = []
+    size = 0
+    for count, page in enumerate(pages, 1):
+        latest = versions[page.path][:_VERSIONS_AT_ONCE]
+        group.append(page)
+        wanted += latest[1:] if latest and latest[0].blob == _blob_id(page) else latest
+        size += len(latest) * len(page.text)
+        if size > _CHARS_READ_AHEAD or count == len(pages):
+            blobs = _read(repo, wanted)
+            yield from (_parsed(repo, each, versions[each.path], blobs) for each in group)
+            group, wanted, size = [], [], 0
+
+
+def _read(repo: Repo, versions: list[Version]) -> dict[Version, bytes | None]:
+    return dict(zip(versions, repo.filters.read([(v.blob, v.path) for v in versions]), strict=True))
+
+
+def _parsed(repo: Repo, page: Page, versions: list[Version], known: dict[Version, bytes | None]) -> _History:
     from obsidian_bridge.pages.parse import parse_page
 
     for start in range(0, len(versions), _VERSIONS_AT_ONCE):
         batch = versions[start : start + _VERSIONS_AT_ONCE]
         if start == 0 and batch[0].blob == _blob_id(page):  # the usual case needs no call to Git
             yield batch.pop(0), page
-        for version, blob in zip(batch, repo.filters.read([(v.blob, v.path) for v in batch]), strict=True):
-            if blob is not None:
+        blobs = known if all(version in known for version in batch) else _read(repo, batch)
+        for version in batch:
+            if (blob := blobs[version]) is not None:
                 yield version, page if revision_of(blob) == page.revision else parse_page(page.path, blob)
 
 

@@ -5,6 +5,7 @@ import pytest
 from obsidian_bridge import Wiki, WikiError
 from obsidian_bridge.changes import journal
 from obsidian_bridge.git import lineage
+from obsidian_bridge.git.repo import Repo
 
 PAGES = 350
 
@@ -32,6 +33,21 @@ def test_the_log_is_read_once_for_all_undated_claims(vault, many, monkeypatch):
     with Wiki(vault) as wiki:
         assert wiki.get("record-7").claims[0].updated
     assert asked == [PAGES]
+
+
+def test_earlier_versions_of_undated_claims_are_read_together(vault, many, git, monkeypatch):
+    git("commit", "--amend", "--no-edit", "--date=2021-03-04T12:00")
+    for file in many:
+        file.write_bytes(file.read_bytes() + b"More.\n")
+    many[7].write_bytes(many[7].read_bytes().replace(b"cellar", b"attic"))
+    git("commit", "-am", "Add to each", "--date=2022-05-06T12:00")
+    reads, read_objects = [], Repo.read_objects
+    monkeypatch.setattr(Repo, "read_objects", lambda *given: reads.append(given[1]) or read_objects(*given))
+    monkeypatch.setattr(lineage, "_CHARS_READ_AHEAD", 20_000)
+    with Wiki(vault) as wiki:
+        dates = [wiki.get(f"record-{number}").claims[0].updated for number in range(PAGES)]
+    assert dates == ["2022-05-06" if number == 7 else "2021-03-04" for number in range(PAGES)]
+    assert 1 < len(list(filter(None, reads))) < 10
 
 
 def test_a_first_sync_gives_every_page_its_block_in_one_commit(wiki, many, git):
