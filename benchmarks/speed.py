@@ -263,7 +263,7 @@ async def measure_judge(bench: Bench) -> Figures:
             await asyncio.sleep(5)
             await until(lambda: len(own_processes()) == 1)
             figures[JUDGED] = memory(own_processes())
-        except TimeoutError:  # the other sizes are still worth their hour
+        except TimeoutError:  # the other figures are still worth reporting
             print("The judge did not start, or did not stop, within five minutes.")
             return {}
     return figures

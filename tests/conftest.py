@@ -149,6 +149,11 @@ def shared():
 @pytest.fixture
 def copy_data(shared):
     """`copy_data("openclaw-vault", folder)` gives files that may be changed. The originals are read-only."""
-    return lambda name, to: shutil.copytree(
-        shared / "data" / name, to, copy_function=shutil.copyfile, dirs_exist_ok=True
-    )
+
+    def copy(name, to):
+        shutil.copytree(shared / "data" / name, to, dirs_exist_ok=True)
+        for path in (to, *to.rglob("*")):
+            path.chmod(path.stat().st_mode | 0o200)
+        return to
+
+    return copy

@@ -5,7 +5,7 @@ import pytest
 
 
 def require_shell():
-    """For hooks, filters, merge drivers and `git submodule`. The Git under Wine has none."""
+    """Hooks, filters, merge drivers and `git submodule` need one. The Git under Wine has no shell."""
     if (
         os.name == "nt"
         and subprocess.run(["git", "-c", "alias.s=!exit 0", "s"], capture_output=True).returncode

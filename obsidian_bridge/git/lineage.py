@@ -13,7 +13,7 @@ from obsidian_bridge.vault.walk import is_page
 # Up to this many pages are followed one by one; more share one pass over the whole log.
 _MOST_FOLLOWED = 10
 _VERSIONS_AT_ONCE = 16
-_CHARS_READ_AHEAD = 4_000_000
+_BYTES_READ_AHEAD = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -133,18 +133,24 @@ def _dated(page: Page, history: _History, today: str) -> Page:
 def _histories(repo: Repo, pages: Sequence[Page]) -> Iterator[_History]:
     """One for each page. The latest versions of many are read together, or Git would start for each."""
     versions = page_versions(repo, [page.path for page in pages])
+    latest = {page.path: _latest_others(page, versions[page.path]) for page in pages}
+    ids = [version.blob for found in latest.values() for version in found] if len(pages) > 1 else []
+    sizes = dict(zip(ids, repo.object_sizes(ids), strict=True))
     group: list[Page] = []
-    wanted: list[Version] = []
     size = 0
     for count, page in enumerate(pages, 1):
-        latest = versions[page.path][:_VERSIONS_AT_ONCE]
         group.append(page)
-        wanted += latest[1:] if latest and latest[0].blob == _blob_id(page) else latest
-        size += len(latest) * len(page.text)
-        if size > _CHARS_READ_AHEAD or count == len(pages):
-            blobs = _read(repo, wanted)
+        size += sum(sizes.get(version.blob, 0) for version in latest[page.path])
+        if size > _BYTES_READ_AHEAD or count == len(pages):
+            blobs = _read(repo, [version for each in group for version in latest[each.path]])
             yield from (_parsed(repo, each, versions[each.path], blobs) for each in group)
-            group, wanted, size = [], [], 0
+            group, size = [], 0
+
+
+def _latest_others(page: Page, versions: list[Version]) -> list[Version]:
+    """Those that `_parsed` reads first."""
+    latest = versions[:_VERSIONS_AT_ONCE]
+    return latest[1:] if latest and latest[0].blob == _blob_id(page) else latest
 
 
 def _read(repo: Repo, versions: list[Version]) -> dict[Version, bytes | None]:

@@ -270,6 +270,13 @@ class Repo(Runner):
             self._last_read = asked, list(blobs)
         return blobs
 
+    def object_sizes(self, ids: Sequence[str]) -> list[int]:
+        """In bytes, as stored; 0 for one that is missing."""
+        if not ids:
+            return []
+        listing = self.run("cat-file", "--batch-check=%(objectsize)", stdin="\n".join([*ids, ""]).encode())
+        return [int(line) if line.isdigit() else 0 for line in listing.splitlines()]
+
     def read_files(self, commit: str, paths: Sequence[str]) -> list[bytes | None]:
         """As a checkout would give them."""
         return self.filters.read([(f"{commit}:./{path}", path) for path in paths])

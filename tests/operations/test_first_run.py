@@ -43,7 +43,7 @@ def test_earlier_versions_of_undated_claims_are_read_together(vault, many, git, 
     git("commit", "-am", "Add to each", "--date=2022-05-06T12:00")
     reads, read_objects = [], Repo.read_objects
     monkeypatch.setattr(Repo, "read_objects", lambda *given: reads.append(given[1]) or read_objects(*given))
-    monkeypatch.setattr(lineage, "_CHARS_READ_AHEAD", 20_000)
+    monkeypatch.setattr(lineage, "_BYTES_READ_AHEAD", 10_000)
     with Wiki(vault) as wiki:
         dates = [wiki.get(f"record-{number}").claims[0].updated for number in range(PAGES)]
     assert dates == ["2022-05-06" if number == 7 else "2021-03-04" for number in range(PAGES)]
