@@ -70,7 +70,7 @@ class Bench:
         self.pages = random.Random(4).sample(planned, min(pages, 200))
         self.questions = questions(data, 200)
         self.python = [sys.executable]
-        (folder / "home").mkdir(parents=True)
+        (folder / "home").mkdir()
 
     def twin(self, name: str) -> Bench:
         """With its own copy of the pages, for another program."""

@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 
 from obsidian_bridge import Wiki, ops
@@ -58,10 +56,8 @@ def test_bridge_mode_is_this_devices_choice(wiki, vault):
     ("language", "question", "title"),
     [("en", "how do I embed a PDF in a note", "Embed files"), ("zh", "怎样恢复误删的笔记快照", "文件恢复")],
 )
-def test_a_real_obsidian_vault(shared, tmp_path, language, question, title):
-    folder = shutil.copytree(
-        shared / "data/obsidian-help" / language, tmp_path / "help", copy_function=shutil.copyfile
-    )
+def test_a_real_obsidian_vault(copy_data, tmp_path, language, question, title):
+    folder = copy_data(f"obsidian-help/{language}", tmp_path / "help")
     before = notes(folder)
     with Wiki(folder) as wiki:
         wiki.init()
